@@ -1,0 +1,1 @@
+//! From a call to what it asks of the Kubernetes API.

@@ -1,0 +1,29 @@
+//! What a front end asks for.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `-` is standard input.
+    pub paths: Vec<PathBuf>,
+    pub previous: Vec<PathBuf>,
+    pub since: Option<String>,
+    pub changed: bool,
+    pub context: Vec<PathBuf>,
+    pub namespace: Option<String>,
+    pub values: Vec<PathBuf>,
+    pub set: Vec<String>,
+    pub enable: Vec<String>,
+    pub disable: Vec<String>,
+    pub config: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
+    /// What reports call standard input.
+    pub stdin_name: Option<String>,
+    /// Pass when the paths hold no Kubernetes object, as a hook must in a repository that has none.
+    pub allow_empty: bool,
+    /// An editor's unsaved text, by absolute path. It is read in place of the file.
+    pub unsaved: BTreeMap<PathBuf, String>,
+    /// Draw a progress bar while charts render.
+    pub progress: bool,
+}

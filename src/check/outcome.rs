@@ -1,0 +1,100 @@
+//! The result of a check, ready for any output format.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::rules::{ObjectId, Severity};
+use crate::source::{Position, SourceFile};
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// In a stable order.
+    pub findings: Vec<Reported>,
+    pub errors: Vec<InputError>,
+    /// What could not be analysed, and why.
+    pub skipped: Vec<Located>,
+    /// Why a rule stayed silent, for `--verbose`.
+    pub remarks: Vec<Located>,
+    pub summary: Summary,
+    /// Text that no format may print: the values of Secrets, as bytes of their files.
+    pub secrets: Vec<Location>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reported {
+    /// A built-in rule's id, or one of the user's own.
+    pub rule: String,
+    pub severity: Severity,
+    pub message: String,
+    pub label: String,
+    pub help: String,
+    pub location: Location,
+    /// `None` for a finding about no object, such as an unused ignore in the configuration.
+    pub object: Option<ObjectId>,
+    /// Unique in the report, and unchanged when lines move.
+    pub fingerprint: String,
+    pub related: Vec<Located>,
+    pub trace: Vec<Located>,
+    /// Present only where the place is certain and in a file that the user edits.
+    pub fix: Option<Fix>,
+    /// The values that bring the finding out, if it comes from a chart.
+    pub values: Vec<String>,
+}
+
+/// A place in the file that the user edits.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub file: Arc<SourceFile>,
+    pub range: Range<usize>,
+    /// The line of the template could not be proved.
+    pub is_guess: bool,
+    /// The same place in Helm's output, where `file` is a template.
+    pub rendered: Option<Box<Location>>,
+}
+
+impl Location {
+    pub fn start(&self) -> Position {
+        self.file.position(self.range.start)
+    }
+
+    pub fn end(&self) -> Position {
+        self.file.position(self.range.end)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Located {
+    pub location: Location,
+    pub message: String,
+}
+
+/// Text to insert into a file.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub file: Arc<SourceFile>,
+    pub offset: usize,
+    pub insert: String,
+}
+
+/// Input that could not be read or rendered.
+#[derive(Clone, Debug)]
+pub struct InputError {
+    pub file: String,
+    pub position: Option<Position>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Summary {
+    pub files: usize,
+    pub releases: usize,
+    pub objects: usize,
+    pub scripts: usize,
+    pub calls: usize,
+    /// Findings that an ignore silenced.
+    pub ignored: usize,
+    /// Findings that the baseline already holds.
+    pub baselined: usize,
+}

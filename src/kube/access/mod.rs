@@ -1,0 +1,1 @@
+//! Who may do what, and when: RBAC, the API's resources and the order of hooks.

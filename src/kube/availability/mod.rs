@@ -1,0 +1,1 @@
+//! What keeps pods running: the objects that they mount, Etcd clusters and placement.

@@ -1,0 +1,143 @@
+//! What a rule reports.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kube::Object;
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing.
+    Note,
+    /// A fault, unless something outside the input says otherwise.
+    Warning,
+    /// The input proves the fault.
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ObjectId {
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl From<&Object> for ObjectId {
+    fn from(object: &Object) -> Self {
+        Self {
+            kind: object.kind.to_string(),
+            namespace: object.namespace.to_string(),
+            name: object.name.to_string(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub span: Span,
+    pub message: String,
+}
+
+/// Text to insert just after a span, whose own text is `after`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub after: &'static str,
+    pub insert: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: String,
+    pub severity: Severity,
+    pub object: ObjectId,
+    pub span: Span,
+    /// Its first sentence says what will go wrong.
+    pub message: String,
+    /// A few words to print under the span.
+    pub label: String,
+    /// What to type.
+    pub help: String,
+    pub related: Vec<Place>,
+    /// The way through a script, in order, that leads to the fault.
+    pub trace: Vec<Place>,
+    pub fix: Option<Edit>,
+    /// Tells this finding from others of its rule on its object. It goes into the fingerprint, so
+    /// it holds no position and no wording.
+    pub key: String,
+}
+
+impl Finding {
+    pub fn new(
+        rule: &super::Rule,
+        object: &Object,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Self {
+        Self {
+            rule: rule.id.into(),
+            severity: rule.severity,
+            object: object.into(),
+            span,
+            message: message.into(),
+            label: String::new(),
+            help: String::new(),
+            related: Vec::new(),
+            trace: Vec::new(),
+            fix: None,
+            key: String::new(),
+        }
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    pub fn key(self, key: impl Into<String>) -> Self {
+        Self { key: key.into(), ..self }
+    }
+
+    pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push(Place { span, message: message.into() });
+        self
+    }
+}
+
+/// Something that could not be decided, and so is not a finding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    pub span: Span,
+    pub reason: String,
+}
+
+/// Where rules put what they have to say.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub reported: Vec<Finding>,
+    pub skipped: Vec<Skipped>,
+    /// Why a rule stayed silent where one might expect it to speak. `--verbose` shows these.
+    pub remarks: Vec<Place>,
+}
+
+impl Findings {
+    pub fn report(&mut self, finding: Finding) {
+        self.reported.push(finding);
+    }
+
+    pub fn skip(&mut self, span: Span, reason: impl Into<String>) {
+        self.skipped.push(Skipped { span, reason: reason.into() });
+    }
+
+    pub fn remark(&mut self, span: Span, message: impl Into<String>) {
+        self.remarks.push(Place { span, message: message.into() });
+    }
+}

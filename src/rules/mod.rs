@@ -1,0 +1,72 @@
+//! One file per rule: facts in, findings out.
+
+pub mod access;
+pub mod availability;
+mod finding;
+pub mod script;
+
+pub use finding::{Edit, Finding, Findings, ObjectId, Place, Severity, Skipped};
+
+use crate::analysis::Script;
+use crate::kube::Release;
+
+pub struct Rule {
+    pub id: &'static str,
+    /// The gravest severity that the rule reports.
+    pub severity: Severity,
+    pub opt_in: bool,
+    /// Its page under `rules/`: a heading, a one-paragraph summary, then sections.
+    pub page: &'static str,
+    pub check: fn(&Context, &mut Findings),
+}
+
+/// Declares the rule of this file, and compiles its page in.
+macro_rules! rule {
+    ($id:literal, $severity:ident) => {
+        crate::rules::rule!($id, $severity, opt_in = false);
+    };
+    ($id:literal, $severity:ident, opt_in = $opt_in:literal) => {
+        pub const RULE: crate::rules::Rule = crate::rules::Rule {
+            id: $id,
+            severity: crate::rules::Severity::$severity,
+            opt_in: $opt_in,
+            page: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $id, ".md")),
+            check,
+        };
+    };
+}
+pub(crate) use rule;
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    [script::RULES, access::RULES, availability::RULES].into_iter().flatten()
+}
+
+pub fn by_id(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}
+
+impl Rule {
+    /// The first paragraph of the page, on one line.
+    pub fn summary(&self) -> String {
+        let lines = self.page.lines().skip(2).take_while(|line| !line.is_empty());
+        lines.collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// All that a rule may look at.
+pub struct Context<'r> {
+    pub release: &'r Release,
+    /// The state before the change, if one was given.
+    pub previous: Option<&'r Release>,
+    pub scripts: &'r [Script<'r>],
+    pub assumptions: &'r Assumptions,
+}
+
+/// What the user has declared about the cluster.
+#[derive(Clone, Debug, Default)]
+pub struct Assumptions {
+    /// etcd-druid reconciles every change of a spec without being asked.
+    pub etcd_auto_reconcile: bool,
+    /// ServiceAccounts whose permissions are granted elsewhere, as `name` or `namespace/name`.
+    pub external_accounts: Vec<String>,
+}

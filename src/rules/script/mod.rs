@@ -1,0 +1,5 @@
+//! Rules about what scripts do when something fails.
+
+use super::Rule;
+
+pub const RULES: &[Rule] = &[];

@@ -1,0 +1,96 @@
+//! From an offset in a scalar's value back to the file.
+//!
+//! Indentation and folding add and remove only white space. So the nth visible character of the
+//! value is the nth visible character of the source, once escapes are decoded.
+
+use std::ops::Range;
+
+use super::{Node, Style, Value};
+use crate::source::Span;
+
+impl Node {
+    /// Where a range of this scalar's value is written in `source`, the text of its file. A range
+    /// with nothing visible in it gives the whole node.
+    pub fn locate(&self, source: &str, range: Range<usize>) -> Span {
+        self.try_locate(source, range).unwrap_or(self.span)
+    }
+
+    fn try_locate(&self, source: &str, range: Range<usize>) -> Option<Span> {
+        let Value::Text(value, style) = &self.value else { return None };
+        let count = |text: &str| text.chars().filter(|&c| is_visible(c)).count();
+        let before = count(value.get(..range.start)?);
+        let inside = count(value.get(range)?);
+        let written = source.get(self.span.range())?;
+        let mut visible = Decoder { written, style: *style, at: body_start(written, *style) };
+        let first = visible.nth(before).filter(|_| inside > 0)?;
+        let last = visible.take(inside - 1).last().unwrap_or(first.clone());
+        let base = self.span.start as usize;
+        Some(Span::new(self.span.file, base + first.start..base + last.end))
+    }
+}
+
+fn is_visible(c: char) -> bool {
+    !c.is_whitespace()
+}
+
+/// Skips what precedes the value: an anchor, a tag, comments, a quote or a block's header line.
+fn body_start(written: &str, style: Style) -> usize {
+    let mut rest = written;
+    while rest.starts_with(['&', '!', '#']) {
+        let end =
+            if rest.starts_with('#') { rest.find('\n') } else { rest.find(char::is_whitespace) };
+        rest = rest[end.unwrap_or(rest.len())..].trim_start();
+    }
+    let opening = match style {
+        Style::Plain => 0,
+        Style::SingleQuoted | Style::DoubleQuoted => 1,
+        Style::Block => rest.find(['\n', '\r']).unwrap_or(rest.len()),
+    };
+    written.len() - rest.len() + opening
+}
+
+/// Yields the bytes that spell each visible character of the value.
+struct Decoder<'a> {
+    written: &'a str,
+    style: Style,
+    at: usize,
+}
+
+impl Iterator for Decoder<'_> {
+    type Item = Range<usize>;
+
+    fn next(&mut self) -> Option<Range<usize>> {
+        loop {
+            let rest = self.written.get(self.at..)?;
+            let (length, visible) = match (rest.chars().next()?, self.style) {
+                ('\'', Style::SingleQuoted) => (2, true),
+                ('\\', Style::DoubleQuoted) => escape(&rest[1..])?,
+                (c, _) => (c.len_utf8(), is_visible(c)),
+            };
+            self.at += length;
+            if visible {
+                return Some(self.at - length..self.at);
+            }
+        }
+    }
+}
+
+/// The length of an escape, backslash included, and whether it stands for a visible character.
+fn escape(after_backslash: &str) -> Option<(usize, bool)> {
+    let letter = after_backslash.chars().next()?;
+    let digits = match letter {
+        'x' => 2,
+        'u' => 4,
+        'U' => 8,
+        _ => {
+            let blank = "tnvfrN_LP".contains(letter) || letter.is_whitespace();
+            return Some((1 + letter.len_utf8(), !blank));
+        }
+    };
+    let code = u32::from_str_radix(after_backslash.get(1..=digits)?, 16).ok()?;
+    Some(match char::from_u32(code) {
+        Some(c) => (2 + digits, is_visible(c)),
+        // JSON's surrogate pair: two escapes, one character.
+        None => (2 * (2 + digits), true),
+    })
+}

@@ -1,0 +1,1 @@
+//! Permissions, identity and hooks.

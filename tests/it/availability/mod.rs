@@ -1,0 +1,1 @@
+//! Etcd, mounted objects and placement.

@@ -1,0 +1,1 @@
+//! Files, charts, git and configuration.

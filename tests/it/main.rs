@@ -1,0 +1,9 @@
+//! Tests that run the binary. They share one crate, so that they link once.
+#![allow(clippy::unwrap_used)]
+
+mod access;
+mod availability;
+mod frontends;
+mod inputs;
+mod scripts;
+mod support;
