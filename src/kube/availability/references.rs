@@ -1,0 +1,78 @@
+//! The Secrets and ConfigMaps that a pod template names.
+
+use std::fmt;
+
+use crate::kube::Workload;
+use crate::source::Span;
+use crate::yaml::Node;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MountedKind {
+    Secret,
+    ConfigMap,
+}
+
+impl MountedKind {
+    pub const ALL: [Self; 2] = [Self::Secret, Self::ConfigMap];
+
+    /// The `kind` of the object.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Secret => "Secret",
+            Self::ConfigMap => "ConfigMap",
+        }
+    }
+}
+
+impl fmt::Display for MountedKind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.as_str())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Reference<'r> {
+    pub kind: MountedKind,
+    pub name: &'r str,
+    /// Where the name is written.
+    pub span: Span,
+    /// The pod starts without the object.
+    pub optional: bool,
+    /// The volume that brings the object in; none for the environment.
+    pub volume: Option<&'r str>,
+}
+
+/// Every reference from a volume, `envFrom` or `env`, repeats included. A pod starts without its
+/// `imagePullSecrets`, so they are not among them.
+pub fn references<'r>(workload: &Workload<'r>) -> Vec<Reference<'r>> {
+    use MountedKind::{ConfigMap, Secret};
+
+    let mut found = Vec::new();
+    let mut add = |kind, source: &'r Node, name_key: &str, volume| {
+        let name = &source[name_key];
+        if !name.str().is_empty() {
+            let optional = source["optional"].as_bool() == Some(true);
+            found.push(Reference { kind, name: name.str(), span: name.span, optional, volume });
+        }
+    };
+    for volume in workload.spec["volumes"].items() {
+        let name = Some(volume["name"].str());
+        add(Secret, &volume["secret"], "secretName", name);
+        add(ConfigMap, &volume["configMap"], "name", name);
+        for source in volume["projected"]["sources"].items() {
+            add(Secret, &source["secret"], "name", name);
+            add(ConfigMap, &source["configMap"], "name", name);
+        }
+    }
+    for container in workload.containers() {
+        for source in container.node["envFrom"].items() {
+            add(Secret, &source["secretRef"], "name", None);
+            add(ConfigMap, &source["configMapRef"], "name", None);
+        }
+        for variable in container.node["env"].items() {
+            add(Secret, &variable["valueFrom"]["secretKeyRef"], "name", None);
+            add(ConfigMap, &variable["valueFrom"]["configMapKeyRef"], "name", None);
+        }
+    }
+    found
+}
