@@ -1,0 +1,5 @@
+//! What a kubectl command line does.
+
+mod invocation;
+
+pub use invocation::Invocation;
