@@ -1,36 +1,43 @@
 //! The command line.
 
-use std::io::Write;
-use std::path::PathBuf;
+mod args;
+mod check;
+mod console;
+mod explain;
+mod manual;
+
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::rules::Severity;
-use crate::{check, report};
+use self::args::{Cli, Command};
+use crate::report;
 
-#[derive(Parser)]
-enum Command {
-    Check {
-        #[arg(required = true)]
-        paths: Vec<PathBuf>,
-        #[arg(long)]
-        previous: Vec<PathBuf>,
-        #[arg(short, long)]
-        namespace: Option<String>,
-        #[arg(long)]
-        enable: Vec<String>,
-        #[arg(long, value_parser = ["json"])]
-        format: Option<String>,
-    },
+enum Status {
+    Passed = 0,
+    Findings = 1,
+    /// Bad usage, or input that could not be read.
+    Incomplete = 2,
 }
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let Command::Check { paths, previous, namespace, enable, .. } = Command::parse();
-    let options = check::Options { paths, previous, namespace, enable, ..Default::default() };
-    let outcome = check::run(&options);
-    let _ = writeln!(std::io::stdout(), "{:#}", report::json::render(&outcome));
-    let failed = outcome.findings.iter().any(|finding| finding.severity >= Severity::Warning);
-    ExitCode::from(if outcome.errors.is_empty() { u8::from(failed) } else { 2 })
+    let cli = Cli::parse();
+    console::choose_color(cli.color);
+    let status = run(cli.command).unwrap_or_else(|message| {
+        console::tell(&report::for_log(&format!("error: {}\n", report::visible(&message))));
+        Status::Incomplete
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(command: Command) -> Result<Status, String> {
+    let text = match command {
+        Command::Check(args) => return check::run(&args),
+        Command::Explain { rule: Some(id) } => explain::page(&id)?.to_owned(),
+        Command::Explain { rule: None } => explain::list(),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man_page().map_err(|error| error.to_string())?,
+    };
+    console::print(&text).map(|()| Status::Passed)
 }

@@ -1,31 +1,118 @@
-//! The JSON report.
+//! The JSON report. Baselines and other programs read it, so fields are only ever added.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::check::Outcome;
+use super::Report;
+use super::text::to_json;
+use crate::check::{Located, Location, Reported, Summary};
+use crate::rules::{ObjectId, Severity};
 
-pub fn render(outcome: &Outcome) -> Value {
-    let findings = outcome.findings.iter().map(|finding| {
-        let (start, end) = (finding.location.start(), finding.location.end());
-        let related = finding.related.iter().chain(&finding.trace).map(|place| {
-            let at = place.location.start();
-            json!({"file": place.location.file.name, "line": at.line, "column": at.column, "message": place.message})
-        });
-        json!({
-            "rule": finding.rule, "severity": finding.severity, "message": finding.message, "help": finding.help,
-            "file": finding.location.file.name, "line": start.line, "column": start.column,
-            "end_line": end.line, "end_column": end.column, "object": finding.object,
-            "fingerprint": finding.fingerprint, "related": related.collect::<Value>(),
-        })
+#[derive(Serialize)]
+struct Document<'r> {
+    version: u32,
+    findings: Vec<Finding<'r>>,
+    errors: Vec<Error<'r>>,
+    skipped: Vec<Skipped<'r>>,
+    summary: &'r Summary,
+}
+
+#[derive(Serialize)]
+struct Finding<'r> {
+    rule: &'r str,
+    severity: Severity,
+    message: &'r str,
+    help: &'r str,
+    #[serde(flatten)]
+    start: Place<'r>,
+    end_line: usize,
+    end_column: usize,
+    object: Option<&'r ObjectId>,
+    fingerprint: &'r str,
+    related: Vec<Related<'r>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rendered: Option<Place<'r>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    guess: bool,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    values: &'r [String],
+}
+
+#[derive(Serialize)]
+struct Place<'r> {
+    file: &'r str,
+    line: usize,
+    column: usize,
+}
+
+#[derive(Serialize)]
+struct Related<'r> {
+    #[serde(flatten)]
+    place: Place<'r>,
+    message: &'r str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    guess: bool,
+}
+
+#[derive(Serialize)]
+struct Error<'r> {
+    file: &'r str,
+    line: Option<usize>,
+    message: &'r str,
+}
+
+#[derive(Serialize)]
+struct Skipped<'r> {
+    file: &'r str,
+    line: usize,
+    reason: &'r str,
+}
+
+pub fn render(report: &Report) -> String {
+    let outcome = &report.outcome;
+    let errors = outcome.errors.iter().map(|error| Error {
+        file: &error.file,
+        line: error.position.map(|at| at.line),
+        message: &error.message,
     });
-    let errors = outcome.errors.iter().map(|error| {
-        json!({"file": error.file, "line": error.position.map(|at| at.line), "message": error.message})
+    let skipped = outcome.skipped.iter().map(|skipped| Skipped {
+        file: &skipped.location.file.name,
+        line: skipped.location.start().line,
+        reason: &skipped.message,
     });
-    let skipped = outcome.skipped.iter().map(|place| {
-        json!({"file": place.location.file.name, "line": place.location.start().line, "reason": place.message})
-    });
-    json!({
-        "version": 1, "findings": findings.collect::<Value>(), "errors": errors.collect::<Value>(),
-        "skipped": skipped.collect::<Value>(), "summary": outcome.summary,
+    to_json(&Document {
+        version: 1,
+        findings: outcome.findings.iter().map(finding).collect(),
+        errors: errors.collect(),
+        skipped: skipped.collect(),
+        summary: &outcome.summary,
     })
+}
+
+fn finding(finding: &Reported) -> Finding<'_> {
+    let end = finding.location.end();
+    Finding {
+        rule: &finding.rule,
+        severity: finding.severity,
+        message: &finding.message,
+        help: &finding.help,
+        start: place(&finding.location),
+        end_line: end.line,
+        end_column: end.column,
+        object: finding.object.as_ref(),
+        fingerprint: &finding.fingerprint,
+        related: finding.related.iter().chain(&finding.trace).map(related).collect(),
+        rendered: finding.location.rendered.as_deref().map(place),
+        guess: finding.location.is_guess,
+        values: &finding.values,
+    }
+}
+
+fn related(related: &Located) -> Related<'_> {
+    let location = &related.location;
+    Related { place: place(location), message: &related.message, guess: location.is_guess }
+}
+
+fn place(location: &Location) -> Place<'_> {
+    let start = location.start();
+    Place { file: &location.file.name, line: start.line, column: start.column }
 }

@@ -1,0 +1,167 @@
+//! The arguments. Their comments are the text of `--help`, the man page and the completions.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+
+use crate::check::Options;
+use crate::rules::Severity;
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  nothing at or above --fail-on
+  1  findings
+  2  bad usage, input that could not be read or rendered, or no Kubernetes object at all";
+
+/// Finds the failures that a Kubernetes cluster hides, in manifests and Helm charts
+#[derive(Parser)]
+#[command(name = "probity", version, after_help = EXIT_STATUS, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// When to use colour; `auto` means on a terminal, unless NO_COLOR is set
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    pub color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check manifests, folders, charts and kustomizations
+    #[command(after_help = EXIT_STATUS)]
+    Check(Box<Check>),
+    /// Print a rule's page, or list the rules
+    Explain {
+        /// A rule's id, such as curl-without-fail
+        rule: Option<String>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+/// What to read.
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct Input {
+    /// Files, folders, chart folders or kustomizations; `-` is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Objects that exist in the cluster but are not under review
+    #[arg(long, value_name = "PATH")]
+    pub context: Vec<PathBuf>,
+    /// The namespace of objects that name none [default: inferred, else `default`]
+    #[arg(short, long, value_name = "NS")]
+    pub namespace: Option<String>,
+    /// A values file to hand to helm
+    #[arg(short = 'f', long, value_name = "FILE")]
+    pub values: Vec<PathBuf>,
+    /// A value to hand to helm
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// The configuration file to use
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// What reports call standard input
+    #[arg(long, value_name = "NAME")]
+    pub stdin_name: Option<String>,
+    /// Pass when the paths hold no Kubernetes object
+    #[arg(long)]
+    pub allow_empty: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub input: Input,
+
+    /// The state before the change: a render, or a `kubectl get -o yaml` dump
+    #[arg(long, value_name = "PATH", help_heading = "Change")]
+    pub previous: Vec<PathBuf>,
+    /// Take the previous state from git
+    #[arg(long, value_name = "GIT_REF", conflicts_with = "previous", help_heading = "Change")]
+    pub since: Option<String>,
+    /// Check only the releases that the change touches
+    #[arg(long, requires = "since", help_heading = "Change")]
+    pub changed: bool,
+
+    /// Turn rules on
+    #[arg(long, value_name = "RULE", value_delimiter = ',', help_heading = "Rules")]
+    pub enable: Vec<String>,
+    /// Turn rules off
+    #[arg(long, value_name = "RULE", value_delimiter = ',', help_heading = "Rules")]
+    pub disable: Vec<String>,
+    /// A saved JSON report, whose findings are not reported again
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    pub baseline: Option<PathBuf>,
+    /// The lowest severity that makes the exit status 1
+    #[arg(long, value_name = "SEVERITY", default_value = "warning", help_heading = "Rules")]
+    pub fail_on: FailOn,
+
+    /// The format of the report
+    #[arg(long, default_value = "human", help_heading = "Output")]
+    pub format: Format,
+    /// Write the report to a file, and the human one to standard output
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// List what was not analysed, and why rules stayed silent
+    #[arg(short, long, help_heading = "Output")]
+    pub verbose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+    Note,
+    Never,
+}
+
+impl FailOn {
+    pub fn is_met_by(self, severity: Severity) -> bool {
+        match self {
+            Self::Error => severity >= Severity::Error,
+            Self::Warning => severity >= Severity::Warning,
+            Self::Note => true,
+            Self::Never => false,
+        }
+    }
+}
+
+impl Input {
+    pub fn options(&self) -> Options {
+        Options {
+            paths: self.paths.clone(),
+            context: self.context.clone(),
+            namespace: self.namespace.clone(),
+            values: self.values.clone(),
+            set: self.set.clone(),
+            config: self.config.clone(),
+            stdin_name: self.stdin_name.clone(),
+            allow_empty: self.allow_empty,
+            progress: std::io::stderr().is_terminal(),
+            ..Options::default()
+        }
+    }
+}
+
+impl Check {
+    pub fn options(&self) -> Options {
+        Options {
+            previous: self.previous.clone(),
+            since: self.since.clone(),
+            changed: self.changed,
+            enable: self.enable.clone(),
+            disable: self.disable.clone(),
+            baseline: self.baseline.clone(),
+            ..self.input.options()
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! `probity check`.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use super::args::{Check, Format};
+use super::{Status, console};
+use crate::check;
+use crate::report::human::{self, Look};
+use crate::report::{Report, json};
+
+pub fn run(args: &Check) -> Result<Status, String> {
+    let output = args.output.as_deref().filter(|path| *path != Path::new("-"));
+    if let Some(path) = output {
+        refuse_mistaken_output(path, args)?;
+    }
+    let report = Report::new(check::run(&args.options()));
+
+    let (look, plain) = (console::look(args.verbose), console::plain_look(args.verbose));
+    if let Some(path) = output {
+        console::print(&human::render(&report, look))?;
+        std::fs::write(path, render(&report, args.format, plain))
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    } else {
+        console::print(&render(&report, args.format, look))?;
+        if args.format != Format::Human {
+            console::tell(&human::errors(&report, plain));
+        }
+    }
+
+    let outcome = &report.outcome;
+    Ok(if !outcome.errors.is_empty() {
+        Status::Incomplete
+    } else if outcome.findings.iter().any(|finding| args.fail_on.is_met_by(finding.severity)) {
+        Status::Findings
+    } else {
+        Status::Passed
+    })
+}
+
+fn render(report: &Report, format: Format, look: Look) -> String {
+    match format {
+        Format::Human => human::render(report, look),
+        Format::Json => json::render(report),
+    }
+}
+
+/// Catches kubectl's `-o json`, and a report that would replace one of the run's own inputs.
+fn refuse_mistaken_output(output: &Path, args: &Check) -> Result<(), String> {
+    let name = output.display().to_string();
+    if Format::from_str(&name, false).is_ok() {
+        return Err(format!("-o names a file: use `--format {name}`, or `-o ./{name}`"));
+    }
+    let Ok(output) = output.canonicalize() else { return Ok(()) };
+    let input = &args.input;
+    let lists = [&input.paths, &input.context, &input.values, &args.previous];
+    let inputs = lists.into_iter().flatten().chain(&input.config).chain(&args.baseline);
+    let is_yaml = output.extension().is_some_and(|end| end == "yaml" || end == "yml");
+    let mut inputs = inputs.filter_map(|path| path.canonicalize().ok());
+    if inputs.any(|input| input == output || (is_yaml && output.starts_with(input))) {
+        return Err(format!("the report would overwrite {name}, which this run reads"));
+    }
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! The values of Secrets, wherever they turn up: a script can put one into a URL or a name.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use rustc_hash::FxHashSet;
+
+use crate::check::Location;
+
+/// Anything shorter turns up by chance.
+const SHORTEST: usize = 4;
+/// From this length a value is not taken for a word of the sentence that it stands in.
+const DISTINCT: usize = 8;
+
+pub struct Values(AhoCorasick);
+
+impl Values {
+    pub fn new(secrets: &[Location]) -> Self {
+        let mut values = FxHashSet::default();
+        for secret in secrets {
+            let written = secret.file.text.get(secret.range.clone()).unwrap_or_default();
+            let written = written.trim().trim_matches(['"', '\'']);
+            add(written, &mut values);
+            let encoded: String =
+                written.trim_start_matches(['|', '>', '-']).split_whitespace().collect();
+            if let Some(decoded) =
+                STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok())
+            {
+                add(decoded.trim(), &mut values);
+            }
+        }
+        let names = names(secrets);
+        values.retain(|value| value.len() >= SHORTEST && !names.contains(value.as_str()));
+        let matcher =
+            AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(values);
+        Self(matcher.expect("input is far too small to exhaust the matcher's states"))
+    }
+
+    pub fn find(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let found = self.0.find_overlapping_iter(text).map(|found| found.range());
+        found.filter(|range| range.len() >= DISTINCT || stands_as_value(text, range))
+    }
+}
+
+/// Adds a one-line value whole, and the parts of any value that a message could quote alone.
+fn add(value: &str, values: &mut FxHashSet<String>) {
+    if !value.contains('\n') {
+        values.insert(value.to_owned());
+    }
+    let words = value
+        .split(|character: char| character.is_whitespace() || "\"'`\\;,()".contains(character));
+    for word in words {
+        if let Some((_, address)) = word.split_once("://") {
+            values.extend((address.len() >= DISTINCT).then(|| address.to_owned()));
+        }
+        let parts = word.split(['/', ':', '@', '?', '&', '=']);
+        values.extend(
+            parts.filter(|part| part.len() >= DISTINCT && is_opaque(part)).map(str::to_owned),
+        );
+    }
+}
+
+fn is_opaque(word: &str) -> bool {
+    let after_first = || word.bytes().skip(1);
+    word.bytes().any(|byte| byte.is_ascii_alphabetic())
+        && (word.bytes().any(|byte| byte.is_ascii_digit())
+            || after_first().filter(u8::is_ascii_uppercase).count() > 2 && !word.contains('_'))
+}
+
+/// Secrets also hold words such as `error` and `admin`, which must not blank out a sentence.
+fn stands_as_value(text: &str, range: &Range<usize>) -> bool {
+    let (before, after) = (&text[..range.start], &text[range.end..]);
+    let is_whole =
+        !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
+    is_whole && (is_opaque(&text[range.clone()]) || before.ends_with(['=', ':', '"', '\'']))
+}
+
+/// The names of objects beside the Secrets, and their parts. `username: postgres` hides no name.
+fn names(secrets: &[Location]) -> FxHashSet<&str> {
+    let mut seen = FxHashSet::default();
+    let files = secrets.iter().filter(|secret| seen.insert(Arc::as_ptr(&secret.file)));
+    let mut names = FxHashSet::default();
+    for secret in files {
+        let mut in_metadata = false;
+        for line in secret.file.text.lines() {
+            if !line.starts_with([' ', '#']) && !line.is_empty() {
+                in_metadata = line.starts_with("metadata:");
+            }
+            if !in_metadata {
+                continue;
+            }
+            for field in line.split([',', '{', '}']) {
+                if let Some(("name" | "namespace", name)) = field.trim().split_once(": ") {
+                    let name = name.trim_matches(['"', '\'', ' ']);
+                    names.extend(name.split('-').chain([name]));
+                }
+            }
+        }
+    }
+    names
+}
