@@ -43,7 +43,6 @@ pub enum Command {
 
 /// What to read.
 #[derive(Args)]
-#[command(next_help_heading = "Input")]
 pub struct Input {
     /// Files, folders, chart folders or kustomizations; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
@@ -114,6 +113,10 @@ pub struct Check {
 pub enum Format {
     Human,
     Json,
+    Sarif,
+    Github,
+    Gitlab,
+    Junit,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -8,7 +8,7 @@ use super::args::{Check, Format};
 use super::{Status, console};
 use crate::check;
 use crate::report::human::{self, Look};
-use crate::report::{Report, json};
+use crate::report::{Report, Repository, github, gitlab, json, junit, sarif};
 
 pub fn run(args: &Check) -> Result<Status, String> {
     let output = args.output.as_deref().filter(|path| *path != Path::new("-"));
@@ -20,11 +20,11 @@ pub fn run(args: &Check) -> Result<Status, String> {
     let (look, plain) = (console::look(args.verbose), console::plain_look(args.verbose));
     if let Some(path) = output {
         console::print(&human::render(&report, look))?;
-        std::fs::write(path, render(&report, args.format, plain))
+        std::fs::write(path, render(&report, args, plain))
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     } else {
-        console::print(&render(&report, args.format, look))?;
-        if args.format != Format::Human {
+        console::print(&render(&report, args, look))?;
+        if !matches!(args.format, Format::Human | Format::Github) {
             console::tell(&human::errors(&report, plain));
         }
     }
@@ -39,10 +39,17 @@ pub fn run(args: &Check) -> Result<Status, String> {
     })
 }
 
-fn render(report: &Report, format: Format, look: Look) -> String {
-    match format {
+fn render(report: &Report, args: &Check, look: Look) -> String {
+    match args.format {
         Format::Human => human::render(report, look),
         Format::Json => json::render(report),
+        Format::Sarif => sarif::render(report, &Repository::here()),
+        // A step keeps only ten annotations of each level, so the log holds the whole report too.
+        Format::Github => {
+            github::render(report, &Repository::here()) + &human::render(report, look)
+        }
+        Format::Gitlab => gitlab::render(report, &Repository::here()),
+        Format::Junit => junit::render(report, |severity| args.fail_on.is_met_by(severity)),
     }
 }
 

@@ -1,14 +1,20 @@
 //! One file per output format. Each prints a [`Report`], whose text is already safe to show.
 
+pub mod github;
+pub mod gitlab;
 pub mod human;
 pub mod json;
+pub mod junit;
 mod redact;
+mod repository;
+pub mod sarif;
 mod text;
 
 pub use redact::Redactor;
+pub use repository::{Repository, file_uri};
 pub use text::{for_log, visible};
 
-use crate::check::{Located, Outcome};
+use crate::check::{Fix, Located, Location, Outcome, Reported};
 use crate::rules::Severity;
 
 /// An outcome with no secret and no control character left in its messages.
@@ -52,4 +58,39 @@ pub fn severity_name(severity: Severity) -> &'static str {
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `file:line:column`, which terminals and editors can open.
+pub fn place(location: &Location) -> String {
+    let start = location.start();
+    format!("{}:{}:{}", visible(&location.file.name), start.line, start.column)
+}
+
+pub fn fix_title(fix: &Fix) -> String {
+    format!("Add `{}`: the script will fail where it used to go on", fix.insert.trim())
+}
+
+/// What a reader must know about a finding in a chart, as sentences.
+pub fn caveats(finding: &Reported) -> Vec<String> {
+    let mut caveats = Vec::new();
+    if finding.location.is_guess {
+        caveats.push("This line is a guess.".to_owned());
+    }
+    if !finding.values.is_empty() {
+        caveats.push(format!("Values: {}.", finding.values.join(", ")));
+    }
+    caveats
+}
+
+/// A whole finding, for the formats that have one field for it.
+fn plain_text(finding: &Reported) -> String {
+    let row = |located: &Located| format!("{}: {}", place(&located.location), located.message);
+    let mut lines = vec![finding.message.clone()];
+    lines.extend(caveats(finding));
+    lines.extend((!finding.help.is_empty()).then(|| format!("Help: {}", finding.help)));
+    lines.extend(finding.related.iter().map(row));
+    lines.extend(
+        finding.trace.iter().zip(1..).map(|(step, number)| format!("{number}. {}", row(step))),
+    );
+    lines.join("\n")
 }

@@ -10,10 +10,10 @@ use miette::{
     MietteSpanContents, SourceCode, SourceSpan, SpanContents,
 };
 
+use super::Look;
 use super::fit::fit;
-use super::{Look, place};
 use crate::check::{Located, Location, Reported};
-use crate::report::{Redactor, severity_name, visible};
+use crate::report::{Redactor, place, severity_name, visible};
 use crate::rules::Severity;
 
 /// A related place this close to the finding is labelled in its frame.

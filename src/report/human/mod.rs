@@ -6,7 +6,7 @@ mod frame;
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
-use super::{Redactor, Report, counted, for_log, severity_name, visible};
+use super::{Redactor, Report, counted, for_log, place, severity_name, visible};
 use crate::check::{InputError, Located, Location, Reported};
 use crate::rules::Severity;
 
@@ -96,7 +96,7 @@ impl Page<'_> {
                 self.wrap(&lead(), &format!("… {} more (--verbose shows them)", left_out.len()));
             }
             if place.location.file.name != last.file.name {
-                self.wrap(&lead(), &format!("in {}", self::place(&place.location)));
+                self.wrap(&lead(), &format!("in {}", super::place(&place.location)));
             }
             last = &place.location;
             let step =
@@ -160,12 +160,6 @@ impl Page<'_> {
     fn paint(&self, style: Style, text: &str) -> String {
         if self.look.color { format!("{style}{text}{style:#}") } else { text.to_owned() }
     }
-}
-
-/// `file:line:column`, which terminals and editors can open.
-fn place(location: &Location) -> String {
-    let start = location.start();
-    format!("{}:{}:{}", visible(&location.file.name), start.line, start.column)
 }
 
 fn line(location: &Location) -> String {
