@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub use crate::input::InputError;
 use crate::rules::{ObjectId, Severity};
 use crate::source::{Position, SourceFile};
 
@@ -76,14 +77,6 @@ pub struct Fix {
     pub file: Arc<SourceFile>,
     pub offset: usize,
     pub insert: String,
-}
-
-/// Input that could not be read or rendered.
-#[derive(Clone, Debug)]
-pub struct InputError {
-    pub file: String,
-    pub position: Option<Position>,
-    pub message: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]

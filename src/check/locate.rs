@@ -1,0 +1,30 @@
+//! From a span to the place that the user edits.
+
+use super::{Located, Location};
+use crate::input::Input;
+use crate::rules::Place;
+use crate::source::Span;
+
+pub struct Locator<'i> {
+    input: &'i Input,
+}
+
+impl<'i> Locator<'i> {
+    pub(super) fn new(input: &'i Input) -> Self {
+        Self { input }
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        self.verbatim(span)
+    }
+
+    /// The span in the text that was parsed, be that a render.
+    pub(super) fn verbatim(&self, span: Span) -> Location {
+        let file = self.input.store.sources.file(span.file).clone();
+        Location { file, range: span.range(), is_guess: false, rendered: None }
+    }
+
+    pub(super) fn place(&self, place: Place) -> Located {
+        Located { location: self.locate(place.span), message: place.message }
+    }
+}

@@ -1,0 +1,189 @@
+//! One text to its objects, past whatever Helm prints around them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use memchr::memmem;
+use rayon::prelude::*;
+
+use crate::kube::{Object, objects_in};
+use crate::source::FileId;
+use crate::yaml::{self, Chunk, Node};
+
+/// Below this many documents, handing them to other threads costs more than it saves.
+const DOCUMENTS_PER_TASK: usize = 32;
+const SOURCE_COMMENT: &str = "# Source: ";
+
+#[derive(Debug, Default)]
+pub struct Parsed {
+    pub objects: Vec<Object>,
+    pub errors: Vec<yaml::Error>,
+}
+
+pub fn parse(file: FileId, text: &str) -> Parsed {
+    let documents: Vec<_> = (documents(text).par_iter().with_min_len(DOCUMENTS_PER_TASK))
+        .map(|chunk| {
+            let template = template_of(&text[chunk.range.clone()]).map(Arc::from);
+            build(file, text, chunk).map(|node| objects_in(&node, template.as_ref()))
+        })
+        .collect();
+    let mut parsed = Parsed::default();
+    for document in documents {
+        match document {
+            Ok(objects) => parsed.objects.extend(objects),
+            Err(error) => parsed.errors.push(error),
+        }
+    }
+    parsed
+}
+
+/// The documents, without the preamble and the notes of `helm install --dry-run`.
+fn documents(text: &str) -> Vec<Chunk> {
+    let mut chunks = yaml::split(text);
+    let body = |chunk: &Chunk| &text[chunk.range.clone()];
+    let is_from_helm = chunks.iter().any(|chunk| {
+        template_of(body(chunk)).is_some() || line_starting(body(chunk), "MANIFEST:").is_some()
+    });
+    if !is_from_helm {
+        return chunks;
+    }
+    let mut in_notes = false;
+    chunks.retain_mut(|chunk| {
+        let document = body(chunk);
+        if template_of(document).is_none() {
+            let is_preamble = chunk.range.start <= '\u{feff}'.len_utf8()
+                && !["kind", "apiVersion"].iter().any(|key| has_top_level_key(document, key));
+            if in_notes || is_preamble {
+                return false;
+            }
+        }
+        let notes = line_starting(document, "NOTES:");
+        in_notes = notes.is_some();
+        chunk.range.end = chunk.range.start + notes.unwrap_or(document.len());
+        true
+    });
+    chunks
+}
+
+fn has_top_level_key(document: &str, key: &str) -> bool {
+    let margin = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = document.lines().filter(|line| !is_blank_or_comment(line)).peekable();
+    let top = lines.peek().map_or(0, |line| margin(line));
+    lines.any(|line| {
+        let unquoted = line.trim_start().trim_start_matches(['"', '\'']);
+        line.starts_with('{') || (margin(line) <= top && unquoted.starts_with(key))
+    })
+}
+
+fn is_blank_or_comment(line: &str) -> bool {
+    matches!(line.trim_ascii_start().as_bytes().first(), None | Some(b'#'))
+}
+
+fn line_starting(text: &str, prefix: &str) -> Option<usize> {
+    memmem::find_iter(text.as_bytes(), prefix).find(|&at| at == 0 || text[..at].ends_with('\n'))
+}
+
+/// The path in the `# Source:` comment that opens a document.
+pub fn template_of(document: &str) -> Option<&str> {
+    let mut header = document.lines().take_while(|line| is_blank_or_comment(line));
+    header.find_map(|line| line.strip_prefix(SOURCE_COMMENT)).map(str::trim)
+}
+
+/// No rule reads the schemas of CustomResourceDefinitions, which are most of the bytes of a
+/// typical render.
+fn build(file: FileId, text: &str, chunk: &Chunk) -> Result<Node, yaml::Error> {
+    let schemas = schema_lines(text, chunk.range.clone());
+    if !schemas.is_empty()
+        && let Ok(node) = yaml::build_document(file, text, chunk, &schemas)
+    {
+        return Ok(node);
+    }
+    yaml::build_document(file, text, chunk, &[])
+}
+
+fn schema_lines(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    const KEY: &str = "openAPIV3Schema:";
+    let document = &text[range.clone()];
+    let mut schemas = Vec::new();
+    if line_starting(document, "kind: CustomResourceDefinition").is_none() {
+        return schemas;
+    }
+    let bytes = document.as_bytes();
+    let line_end = |at| memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |n| at + n + 1);
+    let mut at = 0;
+    while let Some(key) = memmem::find(&bytes[at..], KEY.as_bytes()).map(|found| at + found) {
+        let line_start = memchr::memrchr(b'\n', &bytes[..key]).map_or(0, |newline| newline + 1);
+        at = line_end(key);
+        if document[line_start..at].trim_ascii() != KEY {
+            continue;
+        }
+        let (start, deeper) = (at, [&bytes[line_start..key], b" "].concat());
+        while at < bytes.len()
+            && (bytes[at..].starts_with(&deeper)
+                || is_blank_or_comment(&document[at..line_end(at)]))
+        {
+            at = line_end(at);
+        }
+        schemas.push(range.start + start..range.start + at);
+    }
+    schemas
+}
+
+/// Whether a text that may not parse was meant for Kubernetes.
+pub fn looks_like_manifest(text: &str) -> bool {
+    let has_key = |key: &str| {
+        memmem::find_iter(text.as_bytes(), key).any(|at| {
+            let (before, after) = (&text[..at], &text[at + key.len()..]);
+            let starts_line = at == 0 || before.ends_with(['\n', '\u{feff}']);
+            let is_in_flow = text.trim_start().starts_with('{');
+            after.trim_start_matches('"').starts_with(':') && (starts_line || is_in_flow)
+        })
+    };
+    ["apiVersion", "kind", "metadata"].into_iter().filter(|key| has_key(key)).count() >= 2
+}
+
+/// The template action, such as `{{ .Values.name }}`, that is to blame for a syntax error.
+pub fn template_action(text: &str, error: &yaml::Error) -> Option<usize> {
+    let at = text.floor_char_boundary(error.span.start as usize);
+    let start = text[..at].rfind("\n---").unwrap_or(0);
+    let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let end = text[at..].find('\n').map_or(text.len(), |newline| at + newline);
+    // Braces further up may be an alert's text; only those of control flow prove a template.
+    let is_control = |rest: &str| {
+        let word = rest[2..].trim_start_matches(['-', '+', ' ']);
+        ["if ", "range ", "with ", "for ", "include ", "define ", "/*", "$"]
+            .iter()
+            .any(|keyword| word.starts_with(keyword))
+    };
+    let openings = ["{{", "{%"].into_iter().flat_map(|open| text[start..end].match_indices(open));
+    (openings.map(|(offset, _)| start + offset))
+        .filter(|&open| {
+            let starts_line = open == 0 || text[..open].ends_with('\n');
+            let before = text[..open].trim_end_matches(' ');
+            let stands_alone = before.is_empty() || before.ends_with('\n');
+            open >= line_start || starts_line || (stands_alone && is_control(&text[open..]))
+        })
+        .min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_schema_is_left_unread_but_not_what_follows_it() {
+        let text = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  \
+                    validation:\n    openAPIV3Schema:\n      type: object\n\n# gap\n      x: y\n  \
+                    names: {plural: etcds}\n";
+        let spec = &parse(FileId(0), text).objects[0].node["spec"];
+        assert!(spec["validation"]["openAPIV3Schema"].is_null());
+        assert_eq!(&text[spec["names"]["plural"].span.range()], "etcds");
+    }
+
+    #[test]
+    fn a_schema_that_holds_an_anchor_is_read_after_all() {
+        let text = "apiVersion: v1\nkind: CustomResourceDefinition\nspec:\n  openAPIV3Schema:\n    \
+                    type: &type object\n  copy: *type\n";
+        assert_eq!(parse(FileId(0), text).objects[0].node["spec"]["copy"].str(), "object");
+    }
+}

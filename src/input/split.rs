@@ -1,0 +1,154 @@
+//! Cuts plain files into releases, where two of them define one object differently.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Manifest;
+use crate::kube::Object;
+
+/// Which files disagree. Files are known by their index.
+pub struct Conflicts<'m> {
+    files: &'m [Arc<Manifest>],
+    /// For each file: the disputed objects that it defines, and which of the definitions it holds.
+    claims: Vec<Vec<Claim>>,
+}
+
+#[derive(Clone, Copy)]
+struct Claim {
+    object: usize,
+    definition: usize,
+}
+
+impl<'m> Conflicts<'m> {
+    pub fn among(files: &'m [Arc<Manifest>], namespace: Option<&str>) -> Self {
+        let mut claims = vec![Vec::new(); files.len()];
+        let mut definers: FxHashMap<_, Vec<(usize, &Object)>> = FxHashMap::default();
+        for (index, file) in files.iter().enumerate().filter(|_| files.len() > 1) {
+            for object in file.objects.iter().filter(|o| !o.node["metadata"]["name"].is_null()) {
+                let written = Some(object.namespace.as_str()).filter(|name| !name.is_empty());
+                let place = written.or(namespace).unwrap_or("default");
+                let found = definers.entry((&object.group, &object.kind, place, &object.name));
+                let found = found.or_default();
+                // Within one file the last definition stands.
+                found.pop_if(|(earlier, _)| *earlier == index);
+                found.push((index, object));
+            }
+        }
+        for (object, found) in definers.values().filter(|found| found.len() > 1).enumerate() {
+            let mut distinct = Vec::new();
+            let mut number = |node| {
+                distinct.iter().position(|&known| known == node).unwrap_or_else(|| {
+                    distinct.push(node);
+                    distinct.len() - 1
+                })
+            };
+            let numbered: Vec<_> = found.iter().map(|(file, o)| (*file, number(&o.node))).collect();
+            if distinct.len() > 1 {
+                for (file, definition) in numbered {
+                    claims[file].push(Claim { object, definition });
+                }
+            }
+        }
+        Self { files, claims }
+    }
+
+    /// The files of each release. Disputes that have nothing to do with each other are settled side
+    /// by side, so there are only as many releases as the largest one needs.
+    pub fn releases(&self) -> Vec<Vec<usize>> {
+        let mut releases = self.split((0..self.files.len()).collect(), 0);
+        releases.iter_mut().for_each(|files| files.sort_unstable());
+        releases
+    }
+
+    fn split(&self, files: Vec<usize>, depth: usize) -> Vec<Vec<usize>> {
+        let disputed = self.disputed(&files);
+        if disputed.is_empty() {
+            return vec![files];
+        }
+        let (rivals, shared): (Vec<_>, Vec<_>) = (files.into_iter())
+            .partition(|&file| self.claims[file].iter().any(|c| disputed.contains(&c.object)));
+        let mut folders: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for &file in &rivals {
+            let mut parts = self.files[file].name.split('/');
+            parts.next_back();
+            folders.entry(parts.nth(depth)).or_default().push(file);
+        }
+        let groups: Vec<_> = if folders.keys().all(Option::is_none) {
+            rivals.into_iter().map(|file| vec![file]).collect()
+        } else {
+            folders.into_values().collect()
+        };
+        let families: Vec<Vec<Vec<usize>>> = (self.families(&groups, &disputed).into_iter())
+            .map(|family| {
+                let parts = family.into_iter().map(|group| groups[group].clone());
+                parts.flat_map(|files| self.split(files, depth + 1)).collect()
+            })
+            .collect();
+        let count = families.iter().map(Vec::len).max().unwrap_or(1);
+        let release = |index: usize| {
+            let chosen = families.iter().flat_map(|parts| parts.get(index).unwrap_or(&parts[0]));
+            shared.iter().chain(chosen).copied().collect()
+        };
+        (0..count).map(release).collect()
+    }
+
+    fn disputed(&self, files: &[usize]) -> FxHashSet<usize> {
+        let mut first = FxHashMap::default();
+        (files.iter().flat_map(|&file| &self.claims[file]))
+            .filter(|c| *first.entry(c.object).or_insert(c.definition) != c.definition)
+            .map(|claim| claim.object)
+            .collect()
+    }
+
+    /// The groups that a chain of disputes connects.
+    fn families(&self, groups: &[Vec<usize>], disputed: &FxHashSet<usize>) -> Vec<BTreeSet<usize>> {
+        let objects_of = |group: usize| {
+            let claims = groups[group].iter().flat_map(|&file| &self.claims[file]);
+            claims.map(|claim| claim.object).filter(|object| disputed.contains(object))
+        };
+        let mut claimants: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+        for group in 0..groups.len() {
+            objects_of(group).for_each(|object| claimants.entry(object).or_default().push(group));
+        }
+        let mut unplaced: BTreeSet<_> = (0..groups.len()).collect();
+        let mut families = Vec::new();
+        while let Some(first) = unplaced.pop_first() {
+            let (mut family, mut pending) = (BTreeSet::new(), vec![first]);
+            while let Some(group) = pending.pop() {
+                family.insert(group);
+                let rivals = objects_of(group).filter_map(|object| claimants.remove(&object));
+                pending.extend(rivals.flatten().filter(|rival| unplaced.remove(rival)));
+            }
+            families.push(family);
+        }
+        families
+    }
+
+    /// Of these earlier files, the ones that stand for `release`: where they disagree, those whose
+    /// paths end most like its own.
+    pub fn closest_to(&self, release: &[Arc<Manifest>]) -> Vec<Arc<Manifest>> {
+        let known: FxHashSet<_> = release.iter().flat_map(|file| endings(&file.name)).collect();
+        let mut order: Vec<_> = (0..self.files.len()).collect();
+        order.sort_by_cached_key(|&file| {
+            let shared = endings(&self.files[file].name).filter(|end| known.contains(end));
+            std::cmp::Reverse(shared.count())
+        });
+        let mut settled = FxHashMap::default();
+        order.retain(|&file| {
+            let claims = &self.claims[file];
+            let agrees = |c: &Claim| settled.get(&c.object).is_none_or(|&d| d == c.definition);
+            let fits = claims.iter().all(agrees);
+            settled.extend(claims.iter().filter(|_| fits).map(|c| (c.object, c.definition)));
+            fits
+        });
+        order.sort_unstable();
+        order.into_iter().map(|file| self.files[file].clone()).collect()
+    }
+}
+
+/// `a/b/c`, `b/c` and `c`.
+fn endings(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(name).chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]))
+}
