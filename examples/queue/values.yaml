@@ -1,0 +1,2 @@
+image: example.test/queue:1
+replicas: 2
