@@ -40,6 +40,24 @@ pub struct Reference<'r> {
     pub optional: bool,
     /// The volume that brings the object in; none for the environment.
     pub volume: Option<&'r str>,
+    /// The mapping that holds the name.
+    source: &'r Node,
+}
+
+impl<'r> Reference<'r> {
+    /// The field `name_key` of `source`, if it holds a name.
+    pub(super) fn new(kind: MountedKind, source: &'r Node, name_key: &str) -> Option<Self> {
+        let span = source[name_key].span;
+        let name = source[name_key].as_str().filter(|name| !name.is_empty())?;
+        let optional = source["optional"].as_bool() == Some(true);
+        Some(Self { kind, name, span, optional, volume: None, source })
+    }
+
+    /// The keys that are asked for by name; none where the whole object is taken.
+    pub(super) fn keys(&self) -> impl Iterator<Item = &'r str> + use<'r> {
+        let holders = self.source["items"].items().iter().chain([self.source]);
+        holders.filter_map(|holder| holder["key"].as_str())
+    }
 }
 
 /// Every reference from a volume, `envFrom` or `env`, repeats included. A pod starts without its
@@ -49,11 +67,7 @@ pub fn references<'r>(workload: &Workload<'r>) -> Vec<Reference<'r>> {
 
     let mut found = Vec::new();
     let mut add = |kind, source: &'r Node, name_key: &str, volume| {
-        let name = &source[name_key];
-        if !name.str().is_empty() {
-            let optional = source["optional"].as_bool() == Some(true);
-            found.push(Reference { kind, name: name.str(), span: name.span, optional, volume });
-        }
+        found.extend(Reference::new(kind, source, name_key).map(|it| Reference { volume, ..it }));
     };
     for volume in workload.spec["volumes"].items() {
         let name = Some(volume["name"].str());

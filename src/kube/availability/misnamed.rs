@@ -1,0 +1,142 @@
+//! References to an absent Secret or ConfigMap, beside an unused one with nearly that name.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::inventory::{Inventory, owner_references};
+use super::needs::{Need, needs};
+use super::producers::{Products, names_in};
+use super::{MountedKind, Reference, references};
+use crate::kube::{Object, Release, Workload};
+use crate::yaml::{Node, Value};
+
+/// Kubernetes allows no longer name, and the search is quadratic in a name's length.
+const MAX_NAME: usize = 253;
+
+pub struct NearMiss<'r> {
+    pub need: Need<'r>,
+    pub unused: &'r Object,
+}
+
+type Name<'r> = (MountedKind, &'r str, &'r str);
+
+pub fn misnamed<'r>(release: &'r Release, previous: Option<&'r Release>) -> Vec<NearMiss<'r>> {
+    let now = Inventory::new(release);
+    let before = previous.map(Inventory::new);
+    let mut absent = needs(&now);
+    absent.retain(|Need { object, reference, .. }| {
+        // What the previous state holds either still exists, or was removed: no slip of the pen.
+        let mut states = [&now].into_iter().chain(&before);
+        states.all(|state| state.beside(object, reference.kind.as_str(), reference.name).is_none())
+    });
+    if absent.is_empty() {
+        return Vec::new();
+    }
+
+    let mut candidates = near_misses(&absent, &unmounted(&now));
+    if candidates.is_empty() {
+        return candidates;
+    }
+    let products = Products::of(release);
+    let mentioned = mentioned_names(release);
+    let mut seen = FxHashSet::default();
+    candidates.retain(|NearMiss { need, unused }| {
+        !products.include(need.object, &need.reference)
+            && !mentioned.contains(unused.name.as_str())
+            && could_serve(unused, &need.reference)
+            && seen.insert((std::ptr::from_ref(need.object), need.reference.span))
+    });
+    candidates
+}
+
+/// The Secrets and ConfigMaps under review that no pod template names.
+fn unmounted<'r>(state: &Inventory<'r>) -> Vec<(Name<'r>, &'r Object)> {
+    let mut mounted = FxHashSet::default();
+    for workload in state.release.objects().iter().flat_map(Workload::all_in) {
+        let namespace = workload.object.namespace.as_str();
+        mounted.extend(references(&workload).iter().map(|it| (it.kind, namespace, it.name)));
+    }
+    let all = MountedKind::ALL.into_iter().flat_map(|kind| {
+        let objects = state.standing(kind.as_str());
+        objects.map(move |object| ((kind, object.namespace.as_str(), object.name.as_str()), object))
+    });
+    all.filter(|(name, object)| {
+        object.reviewed && !mounted.contains(name) && !is_read_in_place(object)
+    })
+    .collect()
+}
+
+/// Pairs in which one name extends the other; for each need, the closest first.
+fn near_misses<'r>(absent: &[Need<'r>], unused: &[(Name<'r>, &'r Object)]) -> Vec<NearMiss<'r>> {
+    let by_name: FxHashMap<_, _> = unused.iter().copied().collect();
+    let mut by_stem: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for &((kind, namespace, name), object) in unused {
+        stems(name)
+            .for_each(|stem| by_stem.entry((kind, namespace, stem)).or_default().push(object));
+    }
+    let mut found = Vec::new();
+    for &need in absent {
+        let Reference { kind, name, .. } = need.reference;
+        let namespace = need.object.namespace.as_str();
+        let longer = by_stem.get(&(kind, namespace, name)).into_iter().flatten();
+        let shorter = stems(name).filter_map(|stem| by_name.get(&(kind, namespace, stem)));
+        let mut near: Vec<_> = longer.chain(shorter).copied().collect();
+        near.sort_by_key(|unused| unused.name.len().abs_diff(name.len()));
+        found.extend(near.into_iter().map(|unused| NearMiss { need, unused }));
+    }
+    found
+}
+
+/// The shorter names that this one extends: at its end, or by whole words at its start.
+fn stems(name: &str) -> impl Iterator<Item = &str> {
+    let cuts = name.char_indices().skip(1).filter(|_| name.len() <= MAX_NAME);
+    cuts.flat_map(|(at, letter)| [Some(&name[..at]), (letter == '-').then(|| &name[at + 1..])])
+        .flatten()
+}
+
+/// Objects that something finds by their type, labels or owner, so that nothing names them.
+fn is_read_in_place(object: &Object) -> bool {
+    let is_special = matches!(
+        object.node["type"].str(),
+        "kubernetes.io/service-account-token"
+            | "bootstrap.kubernetes.io/token"
+            | "helm.sh/release.v1"
+    );
+    is_special || !owner_references(object).is_empty()
+}
+
+/// Whether the object has the keys that the reference asks for.
+fn could_serve(object: &Object, reference: &Reference) -> bool {
+    let maps = ["data", "stringData", "binaryData"].map(|map| &object.node[map]);
+    reference.keys().all(|key| maps.iter().any(|map| map.entry(key).is_some()))
+}
+
+/// Names that the release uses in some other way than to mount them.
+fn mentioned_names(release: &Release) -> FxHashSet<&str> {
+    let mut names = FxHashSet::default();
+    for object in
+        release.objects().iter().filter(|object| object.kind != "CustomResourceDefinition")
+    {
+        collect_mentions(&object.node, false, &mut names);
+    }
+    names
+}
+
+fn collect_mentions<'r>(node: &'r Node, may_name: bool, names: &mut FxHashSet<&'r str>) {
+    match &node.value {
+        Value::Text(text, _) if may_name => names.extend(names_in(text)),
+        Value::Sequence(items) => {
+            items.iter().for_each(|item| collect_mentions(item, may_name, names))
+        }
+        Value::Mapping(entries) => {
+            for entry in entries.iter() {
+                let key = entry.key.to_ascii_lowercase();
+                let names_objects =
+                    ["secret", "configmap", "resourcenames", "args", "command", "value"]
+                        .iter()
+                        .any(|word| key.contains(word));
+                collect_mentions(&entry.value, may_name || names_objects, names);
+            }
+        }
+        _ => {}
+    }
+}
