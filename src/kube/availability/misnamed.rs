@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inventory::{Inventory, owner_references};
+use super::mentions::mentions;
 use super::needs::{Need, needs};
-use super::producers::{Products, names_in};
+use super::producers::Products;
 use super::{MountedKind, Reference, references};
 use crate::kube::{Object, Release, Workload};
-use crate::yaml::{Node, Value};
 
 /// Kubernetes allows no longer name, and the search is quadratic in a name's length.
 const MAX_NAME: usize = 253;
@@ -37,11 +37,14 @@ pub fn misnamed<'r>(release: &'r Release, previous: Option<&'r Release>) -> Vec<
         return candidates;
     }
     let products = Products::of(release);
-    let mentioned = mentioned_names(release);
+    let mentioned = mentions(release);
     let mut seen = FxHashSet::default();
     candidates.retain(|NearMiss { need, unused }| {
-        !products.include(need.object, &need.reference)
-            && !mentioned.contains(unused.name.as_str())
+        let Reference { kind, name, .. } = need.reference;
+        let is_made = products.include(need.object, &need.reference)
+            || mentioned.at_run_time.contains(&(kind, name));
+        !is_made
+            && !mentioned.include(kind, &unused.name)
             && could_serve(unused, &need.reference)
             && seen.insert((std::ptr::from_ref(need.object), need.reference.span))
     });
@@ -101,42 +104,14 @@ fn is_read_in_place(object: &Object) -> bool {
             | "bootstrap.kubernetes.io/token"
             | "helm.sh/release.v1"
     );
-    is_special || !owner_references(object).is_empty()
+    let mut labels = object.node["metadata"]["labels"].entries().iter();
+    let is_for_sidecar =
+        labels.any(|it| it.key.contains("dashboard") || it.key.contains("datasource"));
+    is_special || is_for_sidecar || !owner_references(object).is_empty()
 }
 
 /// Whether the object has the keys that the reference asks for.
 fn could_serve(object: &Object, reference: &Reference) -> bool {
     let maps = ["data", "stringData", "binaryData"].map(|map| &object.node[map]);
     reference.keys().all(|key| maps.iter().any(|map| map.entry(key).is_some()))
-}
-
-/// Names that the release uses in some other way than to mount them.
-fn mentioned_names(release: &Release) -> FxHashSet<&str> {
-    let mut names = FxHashSet::default();
-    for object in
-        release.objects().iter().filter(|object| object.kind != "CustomResourceDefinition")
-    {
-        collect_mentions(&object.node, false, &mut names);
-    }
-    names
-}
-
-fn collect_mentions<'r>(node: &'r Node, may_name: bool, names: &mut FxHashSet<&'r str>) {
-    match &node.value {
-        Value::Text(text, _) if may_name => names.extend(names_in(text)),
-        Value::Sequence(items) => {
-            items.iter().for_each(|item| collect_mentions(item, may_name, names))
-        }
-        Value::Mapping(entries) => {
-            for entry in entries.iter() {
-                let key = entry.key.to_ascii_lowercase();
-                let names_objects =
-                    ["secret", "configmap", "resourcenames", "args", "command", "value"]
-                        .iter()
-                        .any(|word| key.contains(word));
-                collect_mentions(&entry.value, may_name || names_objects, names);
-            }
-        }
-        _ => {}
-    }
 }

@@ -4,6 +4,7 @@ mod etcd;
 mod gardener;
 mod inventory;
 mod members;
+mod mentions;
 mod misnamed;
 mod needs;
 mod operator;

@@ -1,1 +1,13 @@
 //! Etcd, mounted objects and placement.
+
+mod build;
+mod gardener;
+mod misnamed;
+mod orphans;
+mod placement;
+mod removed;
+
+#[test]
+fn labelled_etcd_cases() {
+    crate::support::assert_cases("etcd");
+}
