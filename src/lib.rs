@@ -8,6 +8,7 @@ mod check;
 mod cli;
 mod input;
 mod kube;
+mod lsp;
 mod report;
 mod rules;
 mod source;

@@ -35,6 +35,12 @@ pub enum Command {
         /// A rule's id, such as curl-without-fail
         rule: Option<String>,
     },
+    /// Serve diagnostics and quick fixes to an editor, over standard input and output
+    Lsp {
+        /// Some editors add this by themselves
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -84,6 +90,9 @@ pub struct Check {
     /// Check only the releases that the change touches
     #[arg(long, requires = "since", help_heading = "Change")]
     pub changed: bool,
+    /// Check the commit or the range that pre-commit is running for
+    #[arg(long, conflicts_with_all = ["previous", "since"], help_heading = "Change")]
+    pub pre_commit: bool,
 
     /// Turn rules on
     #[arg(long, value_name = "RULE", value_delimiter = ',', help_heading = "Rules")]
@@ -107,6 +116,13 @@ pub struct Check {
     /// List what was not analysed, and why rules stayed silent
     #[arg(short, long, help_heading = "Output")]
     pub verbose: bool,
+
+    /// Add curl's --fail where that is the fix; the script will then fail where it used to go on
+    #[arg(long, help_heading = "Fixes")]
+    pub fix: bool,
+    /// Print what --fix would do, and write nothing
+    #[arg(long, conflicts_with_all = ["format", "output"], help_heading = "Fixes")]
+    pub diff: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use super::args::{Check, Format};
-use super::{Status, console};
+use super::{Status, console, fix, pre_commit};
 use crate::check;
 use crate::report::human::{self, Look};
 use crate::report::{Report, Repository, github, gitlab, json, junit, sarif};
@@ -15,10 +15,18 @@ pub fn run(args: &Check) -> Result<Status, String> {
     if let Some(path) = output {
         refuse_mistaken_output(path, args)?;
     }
-    let report = Report::new(check::run(&args.options()));
+    let mut options = args.options();
+    if args.pre_commit {
+        pre_commit::configure(&mut options);
+    }
+    let outcome = if args.fix && !args.diff { fix::apply(&options)? } else { check::run(&options) };
+    let report = Report::new(outcome);
 
     let (look, plain) = (console::look(args.verbose), console::plain_look(args.verbose));
-    if let Some(path) = output {
+    if args.diff {
+        fix::preview(&report)?;
+        console::tell(&human::errors(&report, plain));
+    } else if let Some(path) = output {
         console::print(&human::render(&report, look))?;
         std::fs::write(path, render(&report, args, plain))
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
@@ -33,7 +41,7 @@ pub fn run(args: &Check) -> Result<Status, String> {
     Ok(if !outcome.errors.is_empty() {
         Status::Incomplete
     } else if outcome.findings.iter().any(|finding| args.fail_on.is_met_by(finding.severity)) {
-        Status::Findings
+        Status::Failed
     } else {
         Status::Passed
     })

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
+use crate::report::for_log;
 use crate::report::human::Look;
 
 /// The width of a report that goes to a pipe or a file.
@@ -46,5 +47,5 @@ pub fn print(text: &str) -> Result<(), String> {
 
 /// Writes to standard error, whose own failure could be told to nobody.
 pub fn tell(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+    let _ = io::stderr().write_all(for_log(text).as_bytes());
 }

@@ -4,18 +4,20 @@ mod args;
 mod check;
 mod console;
 mod explain;
+mod fix;
 mod manual;
+mod pre_commit;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use self::args::{Cli, Command};
-use crate::report;
+use crate::{lsp, report};
 
 enum Status {
     Passed = 0,
-    Findings = 1,
+    Failed = 1,
     /// Bad usage, or input that could not be read.
     Incomplete = 2,
 }
@@ -25,7 +27,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     console::choose_color(cli.color);
     let status = run(cli.command).unwrap_or_else(|message| {
-        console::tell(&report::for_log(&format!("error: {}\n", report::visible(&message))));
+        console::tell(&format!("error: {}\n", report::visible(&message)));
         Status::Incomplete
     });
     ExitCode::from(status as u8)
@@ -34,6 +36,10 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Status, String> {
     let text = match command {
         Command::Check(args) => return check::run(&args),
+        // The protocol asks for exit status 1 when the editor leaves without a shutdown.
+        Command::Lsp { .. } => {
+            return Ok(if lsp::serve()? { Status::Passed } else { Status::Failed });
+        }
         Command::Explain { rule: Some(id) } => explain::page(&id)?.to_owned(),
         Command::Explain { rule: None } => explain::list(),
         Command::Completions { shell } => manual::completions(shell),

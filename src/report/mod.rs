@@ -1,5 +1,6 @@
 //! One file per output format. Each prints a [`Report`], whose text is already safe to show.
 
+pub mod diff;
 pub mod github;
 pub mod gitlab;
 pub mod human;

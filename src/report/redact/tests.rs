@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::*;
 
 fn place(file: &Arc<SourceFile>, text: &str) -> Location {
