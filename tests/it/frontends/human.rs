@@ -1,0 +1,112 @@
+use std::process::Command;
+
+use super::{fixed, line_of, queue, run_in, with_queue, write_chart};
+use crate::support::{BINARY, Scratch};
+
+#[test]
+fn the_incident_is_told_with_its_lines_and_its_trace() {
+    let text = with_queue().run(&["check", "queue.yaml"]).stdout;
+    let (curl, probe) = (line_of(&queue(), "if ! curl"), line_of(&queue(), "readinessProbe"));
+    for part in [
+        "error[curl-without-fail]: ",
+        &format!("[queue.yaml:{curl}:12]"),
+        &format!("{curl} │ if ! curl -sS"),
+        "error[probe-ignores-error]: ",
+        &format!("{probe} │ readinessProbe:"),
+        "trace: 1. ",
+        "│ exit 0",
+        "help: ",
+    ] {
+        assert!(text.contains(part), "no `{part}` in\n{text}");
+    }
+    assert!(
+        text.lines().last().unwrap().starts_with("3 errors in 5 objects (1 script, 2 calls)"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_clean_run_is_one_line() {
+    let run = Scratch::new().run_with_stdin(&["check", "-"], fixed(&queue()));
+    assert_eq!(run.stdout, "No findings in 5 objects (1 script, 2 calls).\n");
+}
+
+#[test]
+fn a_related_place_in_another_file_names_it() {
+    let queue = queue();
+    let (scripts, workload) = queue.rsplit_once("---\n").unwrap();
+    let scratch = Scratch::new();
+    scratch.write("scripts.yaml", scripts).write("workload.yaml", workload);
+    let text = scratch.run(&["check", "."]).stdout;
+    let probe = text.split_once("error[probe-ignores-error]").unwrap().1;
+    assert!(probe.contains("[workload.yaml:") && probe.contains("in scripts.yaml:"), "{text}");
+}
+
+#[test]
+fn an_input_error_has_its_place_and_the_rest_is_still_reported() {
+    let scratch = with_queue();
+    let run = scratch.write("broken.yaml", "kind: Pod\nspec: \"open\n").run(&[
+        "check",
+        "queue.yaml",
+        "broken.yaml",
+    ]);
+    assert_eq!(run.code, 2);
+    for part in ["error: broken.yaml:2:7: ", "curl-without-fail", "incomplete: 1 input error"] {
+        assert!(run.stdout.contains(part), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn verbose_lists_what_was_not_analysed() {
+    let scratch = with_queue();
+    scratch.write(
+        "raw.yaml",
+        "apiVersion: v1\nkind: Pod\n{{- if .Values.a }}\nmetadata: {}\n{{- end }}\n",
+    );
+    assert!(scratch.run(&["check", "."]).stdout.contains("; 1 not analysed (see --verbose)"));
+    assert!(
+        scratch
+            .run(&["check", ".", "--verbose"])
+            .stdout
+            .contains("Not analysed:\n  raw.yaml:3:1: ")
+    );
+}
+
+#[test]
+fn a_very_long_line_is_cut_around_the_finding() {
+    let filler = "é ".repeat(5_000);
+    let long = queue().replacen("if ! curl", &format!(": {filler}; if ! curl -A '{filler}'"), 1);
+    let text = Scratch::new().run_with_stdin(&["check", "-"], long).stdout;
+    assert!(text.contains("; if ! curl -A 'é é"), "{text}");
+    assert!(text.lines().all(|line| line.chars().count() < 200), "{text}");
+}
+
+#[test]
+fn colour_needs_a_terminal_or_a_request() {
+    let is_coloured = |args: &[&str], variables: &[&str]| {
+        let mut command = Command::new(BINARY);
+        command.args(["check", "queue.yaml"]).args(args).env_clear();
+        command.envs(variables.iter().map(|name| (name, "1")));
+        run_in(&with_queue(), &mut command).stdout.contains('\x1b')
+    };
+    assert!(!is_coloured(&[], &[]));
+    assert!(is_coloured(&["--color", "always"], &["NO_COLOR"]));
+    assert!(is_coloured(&[], &["CLICOLOR_FORCE"]));
+    assert!(!is_coloured(&[], &["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_finding_in_a_chart_names_the_values_that_bring_it_out() {
+    let scratch = Scratch::new();
+    write_chart(&scratch, |text| {
+        text.replace("curl -sS", "curl {{ if not .Values.lax }}-f{{ end }} -sS")
+    });
+    scratch.write("queue/ci/lax-values.yaml", "lax: true\n");
+    let text = scratch.run(&["check", "queue"]).stdout;
+    let values = text.lines().find(|line| line.starts_with("  values: "));
+    assert!(values.is_some_and(|line| line.contains("ci/lax-values.yaml")), "{text}");
+    let finding = &scratch.check(&["queue"]).findings_of("curl-without-fail")[0];
+    assert_eq!(finding["file"], "queue/templates/scripts.yaml");
+    assert!(finding["rendered"]["line"].is_u64() && finding["values"].is_array(), "{finding}");
+}
