@@ -3,35 +3,53 @@
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
+use super::access::{infer_namespace, is_cluster_scoped};
 use super::{Object, Workload};
+
+type Index = FxHashMap<CompactString, Vec<usize>>;
 
 #[derive(Debug)]
 pub struct Release {
     objects: Vec<Object>,
-    by_name: FxHashMap<CompactString, Vec<usize>>,
-    by_kind: FxHashMap<CompactString, Vec<usize>>,
+    by_name: Index,
+    by_kind: Index,
+    /// By namespace, then by name.
+    by_place: FxHashMap<CompactString, Index>,
     namespace: CompactString,
+    namespace_is_given: bool,
 }
 
 impl Release {
-    /// `namespace` is given to objects that name none. Without it, one is inferred.
+    /// `namespace` is given to objects that name none. Without it, one is inferred. Built-in
+    /// cluster-scoped objects end up with an empty one.
     pub fn new(mut objects: Vec<Object>, namespace: Option<&str>) -> Self {
-        let namespace: CompactString = namespace.unwrap_or("default").into();
-        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        let mut by_kind: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let namespace_is_given = namespace.is_some();
+        let namespace = namespace.or_else(|| infer_namespace(&objects));
+        let namespace = CompactString::from(namespace.unwrap_or("default"));
+        let (mut by_name, mut by_kind) = (Index::default(), Index::default());
+        let mut by_place: FxHashMap<_, Index> = FxHashMap::default();
         for (index, object) in objects.iter_mut().enumerate() {
-            if object.namespace.is_empty() {
+            if is_cluster_scoped(object) {
+                object.namespace.clear();
+            } else if object.namespace.is_empty() {
                 object.namespace = namespace.clone();
             }
             by_name.entry(object.name.clone()).or_default().push(index);
             by_kind.entry(object.kind.clone()).or_default().push(index);
+            let neighbours = by_place.entry(object.namespace.clone()).or_default();
+            neighbours.entry(object.name.clone()).or_default().push(index);
         }
-        Self { objects, by_name, by_kind, namespace }
+        Self { objects, by_name, by_kind, by_place, namespace, namespace_is_given }
     }
 
     /// The namespace of objects that name none.
     pub fn namespace(&self) -> &str {
         &self.namespace
+    }
+
+    /// Whether this object's namespace is only a guess: neither it nor the user named one.
+    pub fn guesses_namespace_of(&self, object: &Object) -> bool {
+        !self.namespace_is_given && !object.namespace.is_empty() && !object.names_its_namespace()
     }
 
     pub fn objects(&self) -> &[Object] {
@@ -44,13 +62,35 @@ impl Release {
 
     /// Objects of this kind and name in any namespace, in the order of the input.
     pub fn named<'r>(&'r self, kind: &str, name: &str) -> impl Iterator<Item = &'r Object> {
-        let candidates = self.by_name.get(name).into_iter().flatten();
-        candidates.map(|&index| &self.objects[index]).filter(move |object| object.kind == kind)
+        self.select(self.by_name.get(name), kind)
     }
 
-    /// The object that applying the release leaves behind: of two definitions, the later one.
+    /// Every definition of one object, in the order of the input. A cluster-scoped object is
+    /// found from any namespace.
+    pub fn definitions<'r>(
+        &'r self,
+        kind: &str,
+        namespace: &str,
+        name: &str,
+    ) -> impl Iterator<Item = &'r Object> {
+        let within = |namespace: &str| self.by_place.get(namespace)?.get(name);
+        let cluster_wide = within("").filter(|_| !namespace.is_empty());
+        self.select(within(namespace), kind).chain(self.select(cluster_wide, kind))
+    }
+
+    fn select<'r>(
+        &'r self,
+        indexes: Option<&'r Vec<usize>>,
+        kind: &str,
+    ) -> impl Iterator<Item = &'r Object> {
+        let candidates = indexes.into_iter().flatten().map(|&index| &self.objects[index]);
+        candidates.filter(move |object| object.kind == kind)
+    }
+
+    /// The object that applying the release leaves behind: of two definitions, the one under
+    /// review, then the later one.
     pub fn get(&self, kind: &str, namespace: &str, name: &str) -> Option<&Object> {
-        self.named(kind, name).filter(|object| object.namespace == namespace).last()
+        self.definitions(kind, namespace, name).max_by_key(|object| object.reviewed)
     }
 
     /// The pod templates that are under review.

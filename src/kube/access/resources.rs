@@ -20,8 +20,16 @@ pub struct ResourceType<'r> {
     categories: Vec<&'r str>,
 }
 
+const TABLE: &str = include_str!("../../../rules/data/api-resources.tsv");
+
+/// The group of each kind. Every run needs this much, and few need the rest.
+static CLUSTER_SCOPED: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let types = rows(TABLE).filter(|[_, _, _, namespaced, _]| *namespaced == "false");
+    types.map(|[_, _, group, _, kind]| (kind, group)).collect()
+});
+
 static BUILTIN: LazyLock<Index<'static>> = LazyLock::new(|| {
-    let table = rows(include_str!("../../../rules/data/api-resources.tsv"));
+    let table = rows(TABLE);
     Index::new(table.map(|[plural, short_names, group, namespaced, kind, versions, categories]| {
         ResourceType {
             group,
@@ -66,6 +74,25 @@ impl<'r> ResourceType<'r> {
     }
 }
 
+/// Whether the object is of a built-in type that has no namespace.
+pub fn is_cluster_scoped(object: &Object) -> bool {
+    CLUSTER_SCOPED.get(object.kind.as_str()).is_some_and(|group| *group == object.group)
+}
+
+/// The plural that a definition would most likely give this word. A plural stays as it is.
+pub fn plural_of(word: &str) -> String {
+    let consonant_y = word.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u']));
+    match consonant_y {
+        Some(stem) => format!("{stem}ies"),
+        None if ["ss", "us", "x", "ch", "sh"].iter().any(|end| word.ends_with(end)) => {
+            format!("{word}es")
+        }
+        None if word.ends_with('s') => word.to_owned(),
+        None => format!("{word}s"),
+    }
+}
+
+/// Whether the word has the form of an API version, such as `v1beta1`.
 pub fn is_version(word: &str) -> bool {
     word.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }

@@ -124,17 +124,22 @@ impl Invocation {
     }
 
     /// A flag's last value, unless that is empty.
-    pub(super) fn value(&self, name: &str) -> Option<&str> {
+    pub fn value(&self, name: &str) -> Option<&str> {
         let (_, value) = self.flags.iter().rfind(|(flag, _)| flag == name)?;
         Some(value.as_str()).filter(|value| !value.is_empty())
     }
 
-    pub(super) fn is_on(&self, name: &str) -> bool {
+    pub fn is_on(&self, name: &str) -> bool {
         self.value(name).is_some() && !self.is_off(name)
     }
 
     pub(super) fn is_off(&self, name: &str) -> bool {
         matches!(self.value(name), Some("false" | "False" | "FALSE" | "f" | "F" | "0"))
+    }
+
+    /// Whether unknown text stands where the command, or a flag's name, should be.
+    pub fn may_hide_flags(&self) -> bool {
+        self.verb().contains(HOLE) || self.flags.iter().any(|(name, _)| name.contains(HOLE))
     }
 
     pub(super) fn dry_run(&self) -> DryRun {
