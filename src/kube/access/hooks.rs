@@ -71,6 +71,11 @@ impl<'r> Moment<'r> {
         stages.into_iter().map(|stage| Self { runner, stage }).collect()
     }
 
+    /// Whether the object has an annotation that moves it in the order.
+    pub fn concerns(object: &Object) -> bool {
+        is_hook(object) || object.annotation(ARGO_WAVE).is_some()
+    }
+
     /// The name of the Helm event or of the Argo CD phase; `None` outside of any hook.
     pub fn event(&self) -> Option<&'static str> {
         match self.stage {

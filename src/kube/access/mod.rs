@@ -18,6 +18,7 @@ pub use hooks::{Absence, Moment};
 pub use namespace::infer_namespace;
 pub use near_miss::{NearMiss, RuleFlaw};
 pub use permission::{Match, Permission, Resource, Target, UNKNOWN};
+pub use policy::PolicyRule;
 pub use resources::{ResourceType, ResourceTypes, is_cluster_scoped, is_version, plural_of};
 pub use roles::Role;
 pub use token::{TOKEN_PATH, Token};

@@ -45,6 +45,36 @@ impl<'r> PolicyRule<'r> {
         }
     }
 
+    /// Each thing that the rule allows in a namespace. A wildcard stays one, so that only another
+    /// wildcard covers it.
+    pub fn permissions(&self, namespace: &str) -> impl Iterator<Item = Permission> {
+        let names = if self.names.is_empty() { &[""][..] } else { &self.names };
+        let types = self
+            .groups
+            .iter()
+            .flat_map(|group| self.resources.iter().map(move |path| (group, path)));
+        let resources = types.flat_map(move |(&group, path)| {
+            let (plural, subresource) = path.split_once('/').unwrap_or((path, ""));
+            names.iter().map(move |&name| {
+                Target::Resource(Resource {
+                    group: group.into(),
+                    plural: plural.into(),
+                    subresource: subresource.into(),
+                    name: name.into(),
+                    namespace: namespace.into(),
+                    is_guess: false,
+                })
+            })
+        });
+        let urls =
+            self.urls.iter().filter(|_| namespace.is_empty()).map(|&url| Target::Url(url.into()));
+        resources.chain(urls).flat_map(|target| {
+            self.verbs
+                .iter()
+                .map(move |&verb| Permission { verb: verb.into(), target: target.clone() })
+        })
+    }
+
     pub fn allows_verb(&self, verb: &str) -> Match {
         listed(&self.verbs, verb)
     }

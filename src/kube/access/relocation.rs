@@ -45,6 +45,22 @@ impl Authorizer<'_> {
         })
     }
 
+    /// Whether the pod's account has, or may have, all that a role would give it in a namespace.
+    pub fn has_all_of(
+        &self,
+        role: &Object,
+        workload: &Object,
+        account: Account,
+        namespace: &str,
+    ) -> bool {
+        let ids = self.roles.named(&role.namespace, &role.name).iter();
+        let rules = ids.flat_map(|&id| self.roles.sources(id)).flat_map(|source| &source.rules);
+        rules.flat_map(|rule| rule.permissions(namespace)).all(|permission| {
+            self.decide(account, &permission) != Match::No
+                || self.namespace_that_grants(workload, account, &permission).is_some()
+        })
+    }
+
     fn moves(&self, binding: &Binding) -> bool {
         binding.object.is_some_and(|object| self.release.guesses_namespace_of(object))
     }

@@ -1,5 +1,57 @@
 //! Rules about permissions, identity and the order of hooks.
 
-use super::Rule;
+mod hook_dependency_order;
+mod judge;
+mod kubectl_skips_in_cluster_config;
+mod manifests;
+mod minimal_roles;
+mod near_miss;
+mod rbac_binding_broken;
+mod rbac_hook_order;
+mod rbac_missing;
+mod timing;
+mod token_not_mounted;
 
-pub const RULES: &[Rule] = &[];
+pub use minimal_roles::minimal_roles;
+
+use super::{Context, Rule};
+use crate::analysis::api::ApiCall;
+use crate::kube::Workload;
+use crate::kube::access::Account;
+
+pub const RULES: &[Rule] = &[
+    rbac_missing::RULE,
+    rbac_binding_broken::RULE,
+    rbac_hook_order::RULE,
+    hook_dependency_order::RULE,
+    token_not_mounted::RULE,
+    kubectl_skips_in_cluster_config::RULE,
+];
+
+/// Whether the user has declared that the account gets its permissions elsewhere.
+fn is_external(context: &Context, account: Account) -> bool {
+    context.assumptions.external_accounts.iter().any(|entry| match entry.split_once('/') {
+        Some(pair) => pair == (account.namespace, account.name),
+        None => entry == account.name,
+    })
+}
+
+/// An operator may give the pods of a custom resource an account of its own choosing.
+fn has_known_account(workload: &Workload) -> bool {
+    workload.is_builtin() || workload.account_field().is_some()
+}
+
+/// `the readinessProbe of StatefulSet queue`, or just `Job migrate` for a container's command.
+fn caller(call: &ApiCall) -> String {
+    match call.entry.kind.key() {
+        "command" => call.workload().to_string(),
+        key => format!("the {key} of {}", call.workload()),
+    }
+}
+
+/// `a`, `a and b`, `a, b and c`.
+fn enumerate(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}

@@ -1,0 +1,98 @@
+//! Writes rules, roles and bindings as YAML.
+
+use crate::kube::access::{Account, Permission, Target, UNKNOWN};
+
+/// A plain scalar where that is safe, else a quoted one.
+fn scalar(text: &str) -> String {
+    let is_plain = text.starts_with(|c: char| c.is_ascii_lowercase())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-./".contains(c))
+        && !["y", "n", "yes", "no", "on", "off", "true", "false", "null"].contains(&text);
+    if is_plain { text.into() } else { serde_json::Value::from(text).to_string() }
+}
+
+fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| scalar(item.as_ref())).collect();
+    format!("[{}]", items.join(", "))
+}
+
+pub fn resource_rule(group: &str, resources: &[String], names: &[&str], verbs: &[&str]) -> String {
+    let mut rule =
+        format!("  - apiGroups: {}\n    resources: {}\n", list([group]), list(resources));
+    if !names.is_empty() {
+        rule += &format!("    resourceNames: {}\n", list(names));
+    }
+    rule + &format!("    verbs: {}\n", list(verbs))
+}
+
+pub fn url_rule(url: &str, verbs: &[&str]) -> String {
+    format!("  - nonResourceURLs: {}\n    verbs: {}\n", list([url]), list(verbs))
+}
+
+/// The rule for one permission, on objects of any name. What is not known is left to fill in.
+pub fn rule_for(permission: &Permission) -> String {
+    let verbs = [permission.verb.as_str()];
+    match &permission.target {
+        Target::Url(url) => url_rule(url, &verbs),
+        Target::Resource(resource) => {
+            let group = if resource.group.contains(UNKNOWN) { "GROUP" } else { &resource.group };
+            let path =
+                if resource.has_unknown_type() { "RESOURCE".into() } else { resource.path() };
+            resource_rule(group, &[path], &[], &verbs)
+        }
+    }
+}
+
+/// Where a role and its binding go.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    /// Empty for the whole cluster.
+    pub namespace: &'a str,
+    pub account: Account<'a>,
+}
+
+impl Scope<'_> {
+    pub fn role_kind(self) -> &'static str {
+        if self.namespace.is_empty() { "ClusterRole" } else { "Role" }
+    }
+
+    /// Accounts of one name in two namespaces must not share a role.
+    pub fn role_name(self) -> String {
+        let Account { namespace, name } = self.account;
+        if namespace == self.namespace {
+            format!("{name}-scripts")
+        } else {
+            format!("{namespace}-{name}-scripts")
+        }
+    }
+
+    fn heading(self, kind: &str, name: &str) -> String {
+        let namespace = match self.namespace {
+            "" => String::new(),
+            namespace => format!(", namespace: {}", scalar(namespace)),
+        };
+        format!(
+            "apiVersion: rbac.authorization.k8s.io/v1\nkind: {kind}\nmetadata: {{name: {}{namespace}}}\n",
+            scalar(name)
+        )
+    }
+
+    pub fn binding(self, role_kind: &str, role_name: &str) -> String {
+        format!(
+            "{}roleRef: {{apiGroup: rbac.authorization.k8s.io, kind: {role_kind}, name: {}}}\n\
+             subjects:\n{}",
+            self.heading(&format!("{}Binding", self.role_kind()), role_name),
+            scalar(role_name),
+            subject(self.account),
+        )
+    }
+
+    pub fn role_and_binding(self, rules: &str) -> String {
+        let (kind, name) = (self.role_kind(), self.role_name());
+        format!("{}rules:\n{rules}---\n{}", self.heading(kind, &name), self.binding(kind, &name))
+    }
+}
+
+pub fn subject(account: Account) -> String {
+    let (name, namespace) = (scalar(account.name), scalar(account.namespace));
+    format!("  - {{kind: ServiceAccount, name: {name}, namespace: {namespace}}}\n")
+}

@@ -1,0 +1,164 @@
+//! The smallest roles and bindings that let a release's scripts run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::manifests::{Scope, resource_rule, url_rule};
+use super::{caller, has_known_account};
+use crate::analysis::api::{ApiCall, Identity, Need, When, api_calls};
+use crate::kube::Release;
+use crate::kube::access::{
+    Account, Authorizer, Match, Permission, Resource, Target, Token, UNKNOWN,
+};
+use crate::rules::Context;
+
+#[derive(Default)]
+struct Wants<'a> {
+    /// By the namespace of the role that must hold them.
+    permissions: BTreeMap<&'a str, BTreeSet<&'a Permission>>,
+    comments: BTreeSet<String>,
+}
+
+/// YAML documents, each after a `---`. Empty if no script calls the API.
+pub fn minimal_roles(context: &Context) -> String {
+    let calls = api_calls(context.release, context.scripts);
+    let bare_cluster = Release::new(Vec::new(), None);
+    let defaults = Authorizer::new(&bare_cluster);
+    let reads: BTreeSet<_> = calls
+        .iter()
+        .flat_map(|call| {
+            let gets = call.demand.needs.iter().filter(|need| need.permission.verb == "get");
+            gets.filter_map(|need| Some((call.account(), &need.permission.resource()?.plural)))
+        })
+        .collect();
+
+    let mut accounts: BTreeMap<Account, Wants> = BTreeMap::new();
+    for call in &calls {
+        let wants = accounts.entry(call.account()).or_default();
+        if let Some(reason) = why_not_judged(call) {
+            wants.comments.insert(format!("Not covered: a call in {}: {reason}.", caller(call)));
+            continue;
+        }
+        if let Some(reason) = &call.demand.unresolved {
+            wants.comments.insert(format!("Not covered: a call in {}: {reason}.", caller(call)));
+        }
+        // kubectl waits for a deletion only if it may read the object.
+        let applies = |need: &&Need| {
+            let plural = need.permission.resource().map(|resource| &resource.plural);
+            need.when != When::Lingering
+                || plural.is_some_and(|plural| reads.contains(&(call.account(), plural)))
+        };
+        for need in call.demand.needs.iter().filter(applies) {
+            if defaults.decide(call.account(), &need.permission) != Match::Yes {
+                wants.add(call, &need.permission);
+            }
+        }
+        if !wants.permissions.is_empty() && context.release.guesses_namespace_of(call.workload()) {
+            let namespace = call.account().namespace;
+            wants
+                .comments
+                .insert(format!("The namespace {namespace} is a guess; --namespace sets it."));
+        }
+    }
+    accounts.iter().map(|(&account, wants)| wants.to_yaml(account)).collect()
+}
+
+fn why_not_judged(call: &ApiCall) -> Option<String> {
+    match call.identity {
+        Identity::Other(cause) => Some(format!("it uses {cause}")),
+        Identity::Pod(Token::Foreign) => Some("it uses a token from a volume".into()),
+        Identity::Anonymous => Some("it sends no token".into()),
+        _ if !has_known_account(&call.entry.workload) => Some("its account is not known".into()),
+        Identity::Pod(_) | Identity::Dropped(_) => None,
+    }
+}
+
+impl<'a> Wants<'a> {
+    fn add(&mut self, call: &ApiCall, permission: &'a Permission) {
+        let mut comment = |text: &str| {
+            self.comments.insert(format!("{} needs {permission}: {text}.", caller(call)));
+        };
+        let scope = match permission.resource() {
+            None => "",
+            Some(resource) if resource.has_unknown_type() => return,
+            Some(resource) if resource.group.contains(UNKNOWN) => {
+                return comment(
+                    "not covered, as its group is unknown; pass its definition with --context",
+                );
+            }
+            Some(resource) => {
+                if resource.is_guess {
+                    comment(
+                        "its plural and its scope are guesses; pass its definition with --context",
+                    );
+                }
+                if resource.namespace.contains(UNKNOWN) {
+                    comment("granted everywhere, as its namespace is only known at run time");
+                }
+                scope_of(resource, call.account())
+            }
+        };
+        self.permissions.entry(scope).or_default().insert(permission);
+    }
+
+    fn to_yaml(&self, account: Account) -> String {
+        if self.permissions.is_empty() && self.comments.is_empty() {
+            return String::new();
+        }
+        let title = format!("{account} in namespace {}", account.namespace);
+        let comments = [&title].into_iter().chain(&self.comments);
+        let is_break = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+        let comments: String =
+            comments.map(|text| format!("# {}\n", text.replace(is_break, " "))).collect();
+        let roles = self.permissions.iter().map(|(&namespace, permissions)| {
+            Scope { namespace, account }.role_and_binding(&rules(permissions))
+        });
+        format!("---\n{comments}{}", roles.collect::<Vec<_>>().join("---\n"))
+    }
+}
+
+/// A Role could cover another Namespace object only from inside it, where it may not exist yet.
+fn scope_of<'a>(resource: &'a Resource, account: Account) -> &'a str {
+    let is_other_namespace =
+        resource.plural == "namespaces" && resource.namespace != account.namespace;
+    if is_other_namespace || resource.namespace.contains(UNKNOWN) {
+        ""
+    } else {
+        &resource.namespace
+    }
+}
+
+/// As few rules as grant these permissions and nothing else.
+fn rules(permissions: &BTreeSet<&Permission>) -> String {
+    let mut urls: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    // `None` stands for any name.
+    let mut names: BTreeMap<_, Option<BTreeSet<&str>>> = BTreeMap::new();
+    for permission in permissions {
+        let verb = permission.verb.as_str();
+        match &permission.target {
+            Target::Url(url) => urls.entry(url).or_default().push(verb),
+            Target::Resource(resource) => {
+                let key = (resource.group.as_str(), resource.path(), verb);
+                match names.entry(key).or_insert_with(|| Some(BTreeSet::new())) {
+                    any if resource.name.is_empty() || resource.name.contains(UNKNOWN) => {
+                        *any = None
+                    }
+                    Some(known) => known.extend([resource.name.as_str()]),
+                    None => {}
+                }
+            }
+        }
+    }
+    let mut verbs: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for ((group, path, verb), names) in names {
+        let names: Vec<_> = names.into_iter().flatten().collect();
+        verbs.entry((group, names, path)).or_default().push(verb);
+    }
+    let mut paths: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for ((group, names, path), verbs) in verbs {
+        paths.entry((group, names, verbs)).or_default().push(path);
+    }
+    let resources = paths
+        .iter()
+        .map(|((group, names, verbs), paths)| resource_rule(group, paths, names, verbs));
+    resources.chain(urls.iter().map(|(url, verbs)| url_rule(url, verbs))).collect()
+}

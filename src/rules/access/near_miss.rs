@@ -1,0 +1,217 @@
+//! Words why a permission is missing, and the YAML that would add it.
+
+use super::enumerate;
+use super::manifests::{Scope, rule_for, subject};
+use crate::analysis::api::ApiCall;
+use crate::kube::access::{
+    Account, Authorizer, Binding, Match, NearMiss, Permission, PolicyRule, Role, RuleFlaw, UNKNOWN,
+};
+use crate::rules::{Context, Place};
+use crate::source::Span;
+
+pub struct Advisor<'a> {
+    pub context: &'a Context<'a>,
+    pub authorizer: &'a Authorizer<'a>,
+    pub previous: Option<&'a Authorizer<'a>>,
+}
+
+pub struct Advice {
+    /// A sentence about the near miss.
+    pub cause: Option<String>,
+    pub place: Option<Place>,
+    pub help: String,
+}
+
+impl Advice {
+    fn new(cause: String, span: Option<Span>, label: &str, help: String) -> Self {
+        Self {
+            cause: Some(cause),
+            place: span.map(|span| Place { span, message: label.into() }),
+            help,
+        }
+    }
+}
+
+impl Advisor<'_> {
+    pub fn advise(&self, call: &ApiCall, permission: &Permission) -> Advice {
+        let account = call.account();
+        let mut advice = match self.authorizer.near_miss(account, permission) {
+            Some(miss) => self.explain(miss, account, permission),
+            None => Advice { cause: None, place: None, help: self.add_rule(account, permission) },
+        };
+        if let Some((cause, place)) = self.lost_grant(call, permission) {
+            advice.cause = Some(advice.cause.map_or(cause.clone(), |now| format!("{cause} {now}")));
+            advice.place = advice.place.or(place);
+        }
+        advice
+    }
+
+    /// What granted the permission before the change.
+    fn lost_grant(
+        &self,
+        call: &ApiCall,
+        permission: &Permission,
+    ) -> Option<(String, Option<Place>)> {
+        let (now, workload) = (call.account(), call.workload());
+        let before = self.context.previous?.named(&workload.kind, &workload.name).next();
+        let moved = before.filter(|_| self.context.release.guesses_namespace_of(workload));
+        let account =
+            Account { namespace: moved.map_or(now.namespace, |pod| &pod.namespace), ..now };
+        let permission = permission.with(|resource| {
+            if resource.namespace == now.namespace {
+                resource.namespace = account.namespace.into();
+            }
+        });
+        let grant = self
+            .previous?
+            .grants(account, &permission)
+            .find(|grant| grant.certainty == Match::Yes)?;
+        let span = grant.binding.object.map(|binding| binding.span());
+        Some((
+            format!("Before this change, {} granted it through {}.", grant.binding, grant.role),
+            span.map(|span| Place { span, message: "granted it before".into() }),
+        ))
+    }
+
+    fn explain(&self, miss: NearMiss, account: Account, permission: &Permission) -> Advice {
+        let scope = scope(account, permission);
+        match miss {
+            NearMiss::MissingRole(binding) => {
+                let (kind, name) = (binding.role_kind, binding.role_name);
+                let help = match self.authorizer.role_meant_by(binding) {
+                    Some(meant) => repoint(binding, meant),
+                    None => format!(
+                        "Add {kind} {name} with this rule:\n{}",
+                        rule_for(permission).trim_end()
+                    ),
+                };
+                let cause = format!("{binding} names {kind} {name}, which is not in the input.");
+                Advice::new(cause, binding.role_span(), "no such role", help)
+            }
+            NearMiss::Subject(binding, node) => {
+                let (kind, name) = (node["kind"].str(), node["name"].str());
+                let named = match (kind, node["namespace"].as_str().unwrap_or(binding.namespace)) {
+                    ("ServiceAccount", "") => "the account with no namespace".into(),
+                    ("ServiceAccount", namespace) => {
+                        format!("the account in namespace {namespace}")
+                    }
+                    _ => format!("the {kind} {name}"),
+                };
+                let cause = format!(
+                    "{binding} names {named}, but the pod runs as a ServiceAccount in {}.",
+                    account.namespace
+                );
+                let help =
+                    format!("Make this the subject of {binding}:\n{}", subject(account).trim_end());
+                Advice::new(cause, Some(node["name"].span), "not the pod's account", help)
+            }
+            NearMiss::Scope(binding) => {
+                let cause =
+                    format!("{binding} grants it only inside namespace {}.", binding.namespace);
+                let help = match binding.role_kind {
+                    "ClusterRole" => add_binding(scope, "ClusterRole", binding.role_name),
+                    _ => self.add_rule(account, permission),
+                };
+                Advice::new(
+                    cause,
+                    binding.object.map(|object| object.span()),
+                    "does not reach there",
+                    help,
+                )
+            }
+            NearMiss::Rule(role, rule, flaw) => {
+                let help = self.add_rule(account, permission);
+                Advice::new(
+                    flawed(role, rule, flaw, permission),
+                    rule.span,
+                    "the nearest rule",
+                    help,
+                )
+            }
+            NearMiss::Unbound(role) => {
+                let cause = format!("{role} allows it, but nothing binds that role.");
+                let help = add_binding(scope, role.kind(), role.name);
+                Advice::new(
+                    cause,
+                    role.object.map(|object| object.span()),
+                    "bound to no account",
+                    help,
+                )
+            }
+            NearMiss::OtherAccount(binding, other) => {
+                let cause =
+                    format!("{binding} grants it to {other}, which the pod does not run as.");
+                let help = format!("Set `serviceAccountName: {}` in the pod's spec.", other.name);
+                Advice::new(
+                    cause,
+                    binding.object.map(|object| object.span()),
+                    "binds another account",
+                    help,
+                )
+            }
+        }
+    }
+
+    /// Extends a role that the account already has there, or else adds one.
+    fn add_rule(&self, account: Account, permission: &Permission) -> String {
+        let bindings = self.authorizer.in_scope(account, permission.namespace());
+        let mut roles = bindings.filter_map(|(binding, _)| self.authorizer.role_of(binding));
+        let editable = roles
+            .find(|role| !role.aggregates() && role.object.is_some_and(|object| object.reviewed));
+        let rule = rule_for(permission);
+        let help = match editable {
+            Some(role) => format!("Add to the rules of {role}:\n{rule}"),
+            None => format!(
+                "Add a role and bind it:\n{}",
+                scope(account, permission).role_and_binding(&rule)
+            ),
+        };
+        help.trim_end().into()
+    }
+}
+
+fn scope<'a>(account: Account<'a>, permission: &'a Permission) -> Scope<'a> {
+    let namespace = permission.namespace();
+    Scope { namespace: if namespace.contains(UNKNOWN) { "" } else { namespace }, account }
+}
+
+fn add_binding(scope: Scope, role_kind: &str, role_name: &str) -> String {
+    format!("Add this binding:\n{}", scope.binding(role_kind, role_name).trim_end())
+}
+
+/// How to make a binding reach the role that it was probably meant for.
+pub fn repoint(binding: &Binding, meant: &Role) -> String {
+    match (meant.namespace, binding.namespace) {
+        (role, bound) if role.is_empty() || role == bound => {
+            format!(
+                "Set `kind: {}` and `name: {}` in the roleRef of {binding}.",
+                meant.kind(),
+                meant.name
+            )
+        }
+        (role, _) => format!(
+            "There is {meant} in namespace {role}, which only a RoleBinding in that namespace can bind."
+        ),
+    }
+}
+
+fn flawed(role: &Role, rule: &PolicyRule, flaw: RuleFlaw, permission: &Permission) -> String {
+    let quoted = |items: &[&str]| enumerate(items.iter().map(|item| format!("`{item}`")));
+    let has_name = permission.resource().is_some_and(|resource| !resource.name.is_empty());
+    match flaw {
+        RuleFlaw::Names if has_name => {
+            format!("{role} allows it only for {}.", quoted(&rule.names))
+        }
+        RuleFlaw::Names => {
+            format!("{role} limits it with resourceNames, and this request carries no name.")
+        }
+        RuleFlaw::Group => {
+            let groups = rule.groups.iter().map(|group| format!("\"{group}\""));
+            format!("{role} allows it in the wrong API group: {}.", enumerate(groups))
+        }
+        RuleFlaw::Resource(written) => {
+            format!("{role} allows it on `{written}`, which does not cover that.")
+        }
+        RuleFlaw::Verb => format!("{role} allows only {}.", quoted(&rule.verbs)),
+    }
+}
