@@ -1,5 +1,7 @@
 //! References to an absent Secret or ConfigMap, beside an unused one with nearly that name.
 
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inventory::{Inventory, owner_references};
@@ -32,23 +34,27 @@ pub fn misnamed<'r>(release: &'r Release, previous: Option<&'r Release>) -> Vec<
         return Vec::new();
     }
 
-    let mut candidates = near_misses(&absent, &unmounted(&now));
-    if candidates.is_empty() {
-        return candidates;
+    let unmounted = Candidates::new(unmounted(&now));
+    absent.retain(|need| unmounted.near(need).next().is_some());
+    if absent.is_empty() {
+        return Vec::new();
     }
-    let products = Products::of(release);
-    let mentioned = mentions(release);
-    let mut seen = FxHashSet::default();
-    candidates.retain(|NearMiss { need, unused }| {
+
+    // Few releases get this far, and only they pay for reading every field.
+    let (products, mentioned) = (Products::of(release), mentions(release));
+    let near_miss = |need: Need<'r>| {
         let Reference { kind, name, .. } = need.reference;
-        let is_made = products.include(need.object, &need.reference)
-            || mentioned.at_run_time.contains(&(kind, name));
-        !is_made
-            && !mentioned.include(kind, &unused.name)
-            && could_serve(unused, &need.reference)
-            && seen.insert((std::ptr::from_ref(need.object), need.reference.span))
-    });
-    candidates
+        if products.include(need.object, &need.reference)
+            || mentioned.at_run_time.contains(&(kind, name))
+        {
+            return None;
+        }
+        let unused = unmounted.near(&need).find(|object| {
+            !mentioned.include(kind, &object.name) && could_serve(object, &need.reference)
+        })?;
+        Some(NearMiss { need, unused })
+    };
+    absent.into_iter().filter_map(near_miss).collect()
 }
 
 /// The Secrets and ConfigMaps under review that no pod template names.
@@ -68,25 +74,34 @@ fn unmounted<'r>(state: &Inventory<'r>) -> Vec<(Name<'r>, &'r Object)> {
     .collect()
 }
 
-/// Pairs in which one name extends the other; for each need, the closest first.
-fn near_misses<'r>(absent: &[Need<'r>], unused: &[(Name<'r>, &'r Object)]) -> Vec<NearMiss<'r>> {
-    let by_name: FxHashMap<_, _> = unused.iter().copied().collect();
-    let mut by_stem: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for &((kind, namespace, name), object) in unused {
-        stems(name)
-            .for_each(|stem| by_stem.entry((kind, namespace, stem)).or_default().push(object));
+struct Candidates<'r> {
+    by_name: FxHashMap<Name<'r>, &'r Object>,
+    /// The shortest first.
+    by_stem: FxHashMap<Name<'r>, Vec<&'r Object>>,
+}
+
+impl<'r> Candidates<'r> {
+    fn new(mut objects: Vec<(Name<'r>, &'r Object)>) -> Self {
+        objects.sort_by_key(|(_, object)| object.name.len());
+        let mut by_stem: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for &((kind, namespace, name), object) in &objects {
+            for stem in stems(name) {
+                by_stem.entry((kind, namespace, stem)).or_default().push(object);
+            }
+        }
+        Self { by_name: objects.into_iter().collect(), by_stem }
     }
-    let mut found = Vec::new();
-    for &need in absent {
+
+    /// Those whose names extend the needed one, then those that it extends; the closest first.
+    fn near(&self, need: &Need<'r>) -> impl Iterator<Item = &'r Object> {
         let Reference { kind, name, .. } = need.reference;
         let namespace = need.object.namespace.as_str();
-        let longer = by_stem.get(&(kind, namespace, name)).into_iter().flatten();
-        let shorter = stems(name).filter_map(|stem| by_name.get(&(kind, namespace, stem)));
-        let mut near: Vec<_> = longer.chain(shorter).copied().collect();
-        near.sort_by_key(|unused| unused.name.len().abs_diff(name.len()));
-        found.extend(near.into_iter().map(|unused| NearMiss { need, unused }));
+        let longer = self.by_stem.get(&(kind, namespace, name)).into_iter().flatten();
+        let mut shorter: Vec<_> =
+            stems(name).filter_map(|stem| self.by_name.get(&(kind, namespace, stem))).collect();
+        shorter.sort_by_key(|object| Reverse(object.name.len()));
+        longer.chain(shorter).copied()
     }
-    found
 }
 
 /// The shorter names that this one extends: at its end, or by whole words at its start.

@@ -75,7 +75,7 @@ pub fn add_constraint(workload: &Replicated, topology: Topology) -> String {
     format!(
         "Under {field}.topologySpreadConstraints, write:\n\
          - maxSkew: 1\n  minDomains: {}\n  topologyKey: {}\n  whenUnsatisfiable: DoNotSchedule\n  labelSelector:\n    matchLabels: {{{labels}}}",
-        workload.replicas.min(3),
+        workload.replicas.min(if workload.is_quorum { 3 } else { 2 }),
         topology.key(),
     )
 }

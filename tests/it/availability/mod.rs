@@ -6,6 +6,7 @@ mod misnamed;
 mod orphans;
 mod placement;
 mod removed;
+mod walkthrough;
 
 #[test]
 fn labelled_etcd_cases() {

@@ -1,0 +1,26 @@
+# The safe first change: TLS goes, a reconcile is requested, and the Secrets stay.
+apiVersion: druid.gardener.cloud/v1alpha1
+kind: Etcd
+metadata:
+  name: kv
+  namespace: shop
+  annotations:
+    gardener.cloud/operation: reconcile
+spec:
+  replicas: 1
+  labels: {app: kv}
+  backup: {}
+  etcd:
+    clientPort: 2379
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: kv-ca
+  namespace: shop
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: kv-server
+  namespace: shop

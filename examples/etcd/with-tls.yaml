@@ -1,0 +1,27 @@
+# The start. The Secrets' data is left out of these examples.
+apiVersion: druid.gardener.cloud/v1alpha1
+kind: Etcd
+metadata:
+  name: kv
+  namespace: shop
+spec:
+  replicas: 1
+  labels: {app: kv}
+  backup: {}
+  etcd:
+    clientPort: 2379
+    clientUrlTls:
+      tlsCASecretRef: {name: kv-ca}
+      serverTLSSecretRef: {name: kv-server}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: kv-ca
+  namespace: shop
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: kv-server
+  namespace: shop
