@@ -1,7 +1,7 @@
 //! The StatefulSet and pods of an Etcd, and the Secrets that they mount.
 
 use super::etcd::{Etcd, TlsBlock};
-use super::inventory::{Inventory, has_ended, is_scaled_to_zero, owner_references};
+use super::inventory::{Inventory, has_ended, is_live, is_scaled_to_zero, owner_references};
 use super::{MountedKind, Reference, references};
 use crate::kube::{Object, Workload};
 
@@ -75,8 +75,10 @@ pub fn earlier_mounts<'r>(
     before: &Inventory<'r>,
 ) -> Vec<Mount<'r>> {
     let earlier = before.counterpart(etcd.object, now).and_then(Etcd::new);
+    // A dump may leave the Etcd out. A render without it means that the Etcd is new.
+    let may_be_druids = |it| is_live(it) || is_made_by_druid(it) || has_druid_labels(it);
     let members = Members::of(earlier.unwrap_or(etcd).object, before)
-        .filter(|members| earlier.is_some() || members.objects().any(is_made_by_druid));
+        .filter(|members| earlier.is_some() || members.objects().any(may_be_druids));
     match (members, earlier) {
         (Some(members), _) if !members.are_stopped() => members.mounts(),
         (None, Some(earlier)) if !is_scaled_to_zero(earlier.object) => mounts_of_spec(earlier),

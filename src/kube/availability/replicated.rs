@@ -1,6 +1,6 @@
 //! Workloads that should survive a failure, and how their pods are spread once admitted.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::ptr;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -124,24 +124,39 @@ fn subjects<'r>(state: &Inventory<'r>) -> Vec<Subject<'r>> {
 }
 
 pub fn replicated(release: &Release) -> Vec<Replicated<'_>> {
-    let state = Inventory::new(release);
-    let declarations = Declarations::of(release);
-    let autoscaled = autoscaled_minimums(release);
-    let pods = LazyCell::new(|| pod_labels_by_namespace(release));
+    let surroundings = Surroundings {
+        release,
+        declarations: Declarations::of(release),
+        autoscaled: autoscaled_minimums(release),
+        pods: OnceCell::new(),
+    };
+    let subjects = subjects(&Inventory::new(release));
+    subjects.into_iter().filter_map(|subject| surroundings.judge(subject)).collect()
+}
 
-    let judge = |subject| {
+/// What the rest of the release says about a workload.
+struct Surroundings<'r> {
+    release: &'r Release,
+    declarations: Declarations<'r>,
+    autoscaled: FxHashMap<(&'r str, &'r str, &'r str), i64>,
+    pods: OnceCell<PodsByNamespace<'r>>,
+}
+
+impl<'r> Surroundings<'r> {
+    fn judge(&self, subject: Subject<'r>) -> Option<Replicated<'r>> {
         let Subject { object, metadata, replicas, placement, is_quorum } = subject;
-        let namespace = release.named("Namespace", &object.namespace).max_by_key(|it| it.reviewed);
-        let declaration = declarations.covering(object, namespace);
+        let namespace =
+            self.release.named("Namespace", &object.namespace).max_by_key(|it| it.reviewed);
+        let declaration = self.declarations.covering(object, namespace);
         let webhook =
             namespace.filter(|_| !is_live(object)).and_then(|it| Webhook::new(it, metadata));
 
-        let minimum = autoscaled.get(&(&*object.kind, &*object.namespace, &*object.name)).copied();
-        let written = replicas.or(minimum).unwrap_or(1);
+        let minimum = self.autoscaled.get(&(&*object.kind, &*object.namespace, &*object.name));
+        let written = replicas.or(minimum.copied()).unwrap_or(1);
         let replicas = webhook.map_or(written, |it| it.replicas(written, minimum.is_some()));
         let may_be_quorum = object.kind == "StatefulSet" && replicas >= 3;
         let idle_anti_affinity =
-            may_be_quorum.then(|| idle_anti_affinity(&placement, || &pods)).flatten();
+            may_be_quorum.then(|| self.idle_anti_affinity(&placement)).flatten();
         if replicas < 2 || !(is_quorum || declaration.is_some() || idle_anti_affinity.is_some()) {
             return None;
         }
@@ -167,8 +182,27 @@ pub fn replicated(release: &Release) -> Vec<Replicated<'_>> {
                 _ => Admission::Unchanged,
             },
         })
-    };
-    subjects(&state).into_iter().filter_map(judge).collect()
+    }
+
+    /// The first selector of a required anti-affinity of which no term matches a pod of the
+    /// release. A term that looks into other namespaces may well match pods there.
+    fn idle_anti_affinity(&self, placement: &Placement) -> Option<Span> {
+        let neighbours = || {
+            let pods = self.pods.get_or_init(|| pod_labels_by_namespace(self.release));
+            pods.get(placement.namespace).into_iter().flatten()
+        };
+        let is_idle = |term: &Node| {
+            let selector = &term["labelSelector"];
+            let looks_elsewhere = !term["namespaceSelector"].is_null()
+                || term["namespaces"].strings().any(|name| name != placement.namespace);
+            !(looks_elsewhere
+                || placement.labels.satisfy(selector)
+                || neighbours().any(|pod| pod.satisfy(selector)))
+        };
+        let terms = placement.required_anti_affinity();
+        let first = terms.first().filter(|_| terms.iter().all(is_idle))?;
+        Some(key_span(first, "labelSelector"))
+    }
 }
 
 /// The fewest replicas of each autoscaled workload, by kind, namespace and name.
@@ -194,23 +228,4 @@ fn pod_labels_by_namespace(release: &Release) -> PodsByNamespace<'_> {
             .extend(labels.chain(Etcd::new(object).map(PodLabels::of_etcd)));
     }
     pods
-}
-
-/// The first selector of a required anti-affinity of which no term matches a pod of the release.
-/// A term that looks into other namespaces may well match pods there.
-fn idle_anti_affinity<'a>(
-    placement: &Placement,
-    pods: impl Fn() -> &'a PodsByNamespace<'a>,
-) -> Option<Span> {
-    let is_idle = |term: &Node| {
-        let selector = &term["labelSelector"];
-        let looks_elsewhere = !term["namespaceSelector"].is_null()
-            || term["namespaces"].strings().any(|name| name != placement.namespace);
-        let neighbours = || pods().get(placement.namespace).into_iter().flatten();
-        !(looks_elsewhere
-            || placement.labels.satisfy(selector)
-            || neighbours().any(|pod| pod.satisfy(selector)))
-    };
-    let terms = placement.required_anti_affinity();
-    terms.first().filter(|_| terms.iter().all(is_idle)).map(|term| key_span(term, "labelSelector"))
 }

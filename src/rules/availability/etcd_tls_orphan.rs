@@ -19,7 +19,8 @@ fn check(context: &Context, out: &mut Findings) {
                 format!("`{}` asks for a reconcile", annotation.key)
             }
             Outlook::Requested { annotation, is_unchanged: true } => format!(
-                "`{}` asks for a reconcile (it did before too, and `helm upgrade --server-side=false` does not send it again)",
+                "`{}` asks for a reconcile (it did before too, and `helm upgrade \
+                 --server-side=false` does not send it again)",
                 annotation.key
             ),
             Outlook::Observed | Outlook::Suspended | Outlook::Unrequested => {
@@ -31,7 +32,11 @@ fn check(context: &Context, out: &mut Findings) {
         let secrets = secrets(&orphans);
         out.remark(
             etcd.span(),
-            format!("{} is silent on {etcd} because {promise}. Keep {secrets} until every member is replaced.", RULE.id),
+            format!(
+                "{} is silent on {etcd} because {promise}. Keep {secrets} until every member is \
+                 replaced.",
+                RULE.id
+            ),
         );
     }
 }
@@ -54,8 +59,8 @@ fn finding(orphans: &Orphans) -> Finding {
         _ => (Severity::Warning, "nothing asks the operator to replace the members"),
     };
     let message = format!(
-        "{etcd} leaves {} without a finalizer while its pods still mount {them}: after a deletion, no member can start again. \
-         The spec no longer names {them}, and {cause}.",
+        "{etcd} leaves {} without a finalizer while its pods still mount {them}: after a \
+         deletion, no member can start again. The spec no longer names {them}, and {cause}.",
         secrets(orphans)
     );
     let block = orphans.block.path().join(".");
@@ -87,12 +92,14 @@ fn safe_order(orphans: &Orphans) -> String {
     };
     let request = match orphans.outlook {
         Outlook::Observed => format!(
-            "Run `kubectl annotate etcd {}{namespace} gardener.cloud/operation=reconcile`, unless a rollout is under way.",
+            "Run `kubectl annotate etcd {}{namespace} gardener.cloud/operation=reconcile`, unless \
+             a rollout is under way.",
             etcd.name
         ),
         _ => format!(
-            "Add the annotation `gardener.cloud/operation: reconcile`, or run `kubectl annotate etcd {}{namespace} gardener.cloud/operation=reconcile`. \
-             If the operator reconciles automatically, set `etcd-auto-reconcile: true` in probity's configuration instead.",
+            "Add the annotation `gardener.cloud/operation: reconcile`, or run `kubectl annotate \
+             etcd {}{namespace} gardener.cloud/operation=reconcile`. If the operator reconciles \
+             automatically, set `etcd-auto-reconcile: true` in probity's configuration instead.",
             etcd.name
         ),
     };
@@ -100,7 +107,8 @@ fn safe_order(orphans: &Orphans) -> String {
         "1. Check that every member is ready and that clients can take the change{resume}.\n\
          2. Change only the TLS block, and keep the old Secrets.\n\
          3. {request}\n\
-         4. Wait until status.observedGeneration equals metadata.generation, AllMembersUpdated and AllMembersReady are True, and no pod lists the old Secrets.\n\
+         4. Wait until status.observedGeneration equals metadata.generation, AllMembersUpdated \
+         and AllMembersReady are True, and no pod lists the old Secrets.\n\
          5. Delete the Secrets in a later change."
     )
 }

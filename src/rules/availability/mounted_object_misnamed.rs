@@ -9,11 +9,12 @@ fn check(context: &Context, out: &mut Findings) {
     for NearMiss { need, unused } in misnamed(context.release, context.previous) {
         let (object, Reference { kind, name, span, .. }) = (need.object, need.reference);
         let message = format!(
-            "The pods of {object} will not start: they need {kind} {name}, which the release does not hold. \
-             It holds {unused}, which nothing uses."
+            "The pods of {object} will not start: they need {kind} {name}, which the release does \
+             not hold. It holds {unused}, which nothing uses."
         );
         let help = format!(
-            "Write `{}` here, or rename that {kind} to `{name}`. If {name} is made elsewhere, pass it with `--context`.",
+            "Write `{}` here, or rename that {kind} to `{name}`. If {name} is made elsewhere, \
+             pass it with `--context`.",
             unused.name
         );
         out.report(

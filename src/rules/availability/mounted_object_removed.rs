@@ -26,26 +26,31 @@ fn finding(&Removal { removed, need, deletion }: &Removal) -> Finding {
     let (mut message, help) = match need.consumer {
         Consumer::Pods => (
             format!(
-                "New pods of {object} will not start: they need {removed}, which this change removes."
+                "New pods of {object} will not start: they need {removed}, which this change \
+                 removes."
             ),
             format!("Restore {removed}, or remove the reference too."),
         ),
         Consumer::EtcdSpec => (
             format!(
-                "This change removes {removed}, which {object} still names. The operator's finalizer leaves it stuck in \
-                 deletion, and it vanishes as soon as the spec lets go of it."
+                "This change removes {removed}, which {object} still names. The operator's \
+                 finalizer leaves it stuck in deletion, and it vanishes as soon as the spec lets \
+                 go of it."
             ),
             format!(
-                "Restore {removed}. Take it out of the Etcd first, wait for the rollout, and delete it in a later change."
+                "Restore {removed}. Take it out of the Etcd first, wait for the rollout, and \
+                 delete it in a later change."
             ),
         ),
         Consumer::EarlierMembers => (
             format!(
-                "A member of {object} that restarts will not start: this change removes {removed}, which the members \
-                 still mount. The deletion is immediate, and the rollout is not."
+                "A member of {object} that restarts will not start: this change removes \
+                 {removed}, which the members still mount. The deletion is immediate, and the \
+                 rollout is not."
             ),
             format!(
-                "Restore {removed}, and delete it in a later change, once AllMembersUpdated is True and no pod lists it."
+                "Restore {removed}, and delete it in a later change, once AllMembersUpdated is \
+                 True and no pod lists it."
             ),
         ),
     };

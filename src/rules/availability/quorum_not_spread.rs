@@ -33,7 +33,8 @@ fn finding(workload: &Replicated) -> Finding {
         ),
         (Admission::Configured(namespace), _) => {
             format!(
-                "{namespace} has no failure tolerance, so Gardener's webhook sets a soft constraint only."
+                "{namespace} has no failure tolerance, so Gardener's webhook sets a soft \
+                 constraint only."
             )
         }
         _ if workload.idle_anti_affinity.is_some() => {
@@ -47,11 +48,14 @@ fn finding(workload: &Replicated) -> Finding {
     );
     let help = match workload.webhook {
         Admission::Configured(namespace) => format!(
-            "Give {namespace} the failure tolerance `node` or `zone`, or add a required pod anti-affinity on {}, which the webhook leaves alone.",
+            "Give {namespace} the failure tolerance `node` or `zone`, or add a required pod \
+             anti-affinity on {}, which the webhook leaves alone.",
             Topology::Node.key()
         ),
         _ if workload.idle_anti_affinity.is_some() => {
-            "Make the anti-affinity's labelSelector match the labels under spec.template.metadata.labels.".into()
+            "Make the anti-affinity's labelSelector match the labels under \
+             spec.template.metadata.labels."
+                .into()
         }
         _ => add_constraint(workload, Topology::Node),
     };

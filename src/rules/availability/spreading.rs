@@ -9,7 +9,8 @@ pub fn report_or_skip(workload: &Replicated, finding: Finding, out: &mut Finding
     let object = workload.object;
     if matches!(workload.webhook, Admission::Unknown) {
         let reason = format!(
-            "{} did not judge {object}: Gardener's webhook sets its placement from Namespace {}; pass that with `--context`",
+            "{} did not judge {object}: Gardener's webhook sets its placement from Namespace {}; \
+             pass that with `--context`",
             finding.rule, object.namespace
         );
         out.skip(object.span(), reason);
@@ -74,7 +75,12 @@ pub fn add_constraint(workload: &Replicated, topology: Topology) -> String {
     };
     format!(
         "Under {field}.topologySpreadConstraints, write:\n\
-         - maxSkew: 1\n  minDomains: {}\n  topologyKey: {}\n  whenUnsatisfiable: DoNotSchedule\n  labelSelector:\n    matchLabels: {{{labels}}}",
+         - maxSkew: 1\n  \
+           minDomains: {}\n  \
+           topologyKey: {}\n  \
+           whenUnsatisfiable: DoNotSchedule\n  \
+           labelSelector:\n    \
+             matchLabels: {{{labels}}}",
         workload.replicas.min(if workload.is_quorum { 3 } else { 2 }),
         topology.key(),
     )

@@ -24,15 +24,26 @@ fn check(context: &Context, out: &mut Findings) {
         match bad {
             BadDeclaration::UnknownValue(object, entry) => {
                 let message = format!(
-                    "The failure tolerance of {object} goes unchecked: `{TOLERANCE_ANNOTATION}` is {}, which is neither `node` nor `zone`.",
+                    "The failure tolerance of {object} goes unchecked: `{TOLERANCE_ANNOTATION}` \
+                     is {}, which is neither `node` nor `zone`.",
                     entry.value.to_json()
                 );
-                let help = format!("Write `{TOLERANCE_ANNOTATION}: node` or `{TOLERANCE_ANNOTATION}: zone`.");
-                out.report(Finding::new(&RULE, object, entry.key_span, message).label("unknown tolerance").help(help).key("value"));
+                let help = format!(
+                    "Write `{TOLERANCE_ANNOTATION}: node` or `{TOLERANCE_ANNOTATION}: zone`."
+                );
+                out.report(
+                    Finding::new(&RULE, object, entry.key_span, message)
+                        .label("unknown tolerance")
+                        .help(help)
+                        .key("value"),
+                );
             }
             BadDeclaration::Misplaced(object, entry) => out.skip(
                 entry.key_span,
-                format!("`{TOLERANCE_ANNOTATION}` in {object} is not read: it belongs under metadata.annotations of a Deployment, StatefulSet or Etcd"),
+                format!(
+                    "`{TOLERANCE_ANNOTATION}` in {object} is not read: it belongs under \
+                     metadata.annotations of a Deployment, StatefulSet or Etcd"
+                ),
             ),
         }
     }
@@ -49,14 +60,16 @@ fn finding(workload: &Replicated) -> Finding {
         None => ("can all land in one zone".into(), "not spread over zones"),
     };
     let message = format!(
-        "The {} may not survive the loss of a zone, though that tolerance is declared: they {cause}.",
+        "The {} may not survive the loss of a zone, though that tolerance is declared: they \
+         {cause}.",
         pods(workload)
     );
 
     let mut steps = Vec::new();
     if let Admission::Configured(namespace) = workload.webhook {
         steps.push(format!(
-            "Gardener's webhook sets the placement: give {namespace} the failure tolerance `zone` and at least {needed} zones, and keep the zone out of any nodeSelector."
+            "Gardener's webhook sets the placement: give {namespace} the failure tolerance `zone` \
+             and at least {needed} zones, and keep the zone out of any nodeSelector."
         ));
     } else {
         if workload.too_few_zones().is_some() {

@@ -174,8 +174,9 @@ fn only_an_earlier_state_without_pods_is_exempt() {
 }
 
 #[test]
-fn an_etcd_that_replaces_a_plain_stateful_set_is_new() {
+fn an_etcd_is_new_if_the_earlier_render_has_only_a_plain_stateful_set() {
     let plain = workload("StatefulSet", "kv").pod_spec(volumes(&FRONT_CA));
+    only(&change(&[plain.clone().live()], &[etcd("kv")]), RULE, "warning");
     assert_silent(&change(&[plain], &[etcd("kv")]));
 }
 
@@ -236,4 +237,19 @@ fn an_omitted_namespace_matches_a_dumps_only_candidate() {
     assert_silent(&change(&[secure_etcd().live()], &[secure_etcd().without_namespace()]));
     assert_silent(&change(&[secure_etcd().live(), secure_etcd().live().within("b")], &render));
     assert_silent(&change(&[secure_etcd().live()], &[etcd("kv").within("b")]));
+}
+
+#[test]
+fn verbose_says_which_promise_keeps_the_rule_silent() {
+    let verbose = |before: Value, input: &[Value]| {
+        let run = states(&[before], input).run(&[&["check", "--verbose"], &CHANGE[..]].concat());
+        assert_eq!(run.code, 0, "{run:?}");
+        json!(run.stdout)
+    };
+    let asked = [etcd("kv").annotated(OPERATION, "reconcile")];
+    assert_says(&verbose(secure_etcd(), &asked), "asks for a reconcile. Keep client TLS Secrets");
+    let asked_before = secure_etcd().annotated(OPERATION, "reconcile");
+    assert_says(&verbose(asked_before, &asked), "does not send it again");
+    let automatic = [etcd("kv"), operator(&["--enable-etcd-spec-auto-reconcile"])];
+    assert_says(&verbose(secure_etcd(), &automatic), "Deployment etcd-druid turns automatic");
 }
