@@ -152,7 +152,14 @@ impl Page<'_> {
             .break_words(false)
             .word_separator(textwrap::WordSeparator::AsciiSpace)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        let lines = textwrap::wrap(text, options).join(&format!("\n{:indent$}", ""));
+        let lines = text.lines().flat_map(|line| {
+            let is_step = line.starts_with(|first: char| first.is_ascii_digit());
+            textwrap::wrap(
+                line,
+                options.clone().subsequent_indent(if is_step { "   " } else { "" }),
+            )
+        });
+        let lines = lines.collect::<Vec<_>>().join(&format!("\n{:indent$}", ""));
         self.out.push_str(format!("{lead}{lines}").trim_end());
         self.out.push('\n');
     }
