@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod explain;
 mod fix;
+mod inspect;
 mod manual;
 mod pre_commit;
 
@@ -36,6 +37,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Status, String> {
     let text = match command {
         Command::Check(args) => return check::run(&args),
+        Command::Rbac(input) => return inspect::rbac(&input),
         // The protocol asks for exit status 1 when the editor leaves without a shutdown.
         Command::Lsp { .. } => {
             return Ok(if lsp::serve()? { Status::Passed } else { Status::Failed });

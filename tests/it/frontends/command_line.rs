@@ -114,3 +114,15 @@ fn the_man_page_and_the_manual_name_every_option() {
     }
     assert!(man.contains(".TH probity 1") && man.contains("EXIT STATUS"));
 }
+
+#[test]
+fn rbac_prints_roles_that_satisfy_the_check() {
+    let queue = fixed(&queue());
+    let documents = queue.split("---\n").filter(|document| !document.contains("kind: Role"));
+    let scratch = Scratch::new();
+    scratch.write("queue.yaml", documents.collect::<Vec<_>>().join("---\n"));
+    assert_eq!(scratch.check(&["."]).rules(), ["rbac-missing"]);
+    scratch.write("roles.yaml", scratch.run(&["rbac", "queue.yaml"]).stdout);
+    assert_eq!(scratch.check(&["."]).code, 0);
+    assert_eq!(scratch.run(&["rbac", "missing.yaml"]).code, 2);
+}

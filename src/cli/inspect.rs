@@ -1,0 +1,39 @@
+//! The commands that describe the input without judging it.
+
+use rustc_hash::FxHashSet;
+
+use super::args::Input;
+use super::{Status, console};
+use crate::check::{self, Locator};
+use crate::report::{Report, for_log, human};
+use crate::rules::{Context, access};
+
+pub fn rbac(input: &Input) -> Result<Status, String> {
+    let roles = |context: &Context, _: &Locator| access::minimal_roles(context);
+    describe(input, roles, "No script needs a permission that probity can see.\n")
+}
+
+fn describe(
+    input: &Input,
+    render: impl Fn(&Context, &Locator) -> String,
+    if_empty: &str,
+) -> Result<Status, String> {
+    // A chart is one release for each set of values, and most sets change nothing here.
+    let mut seen = FxHashSet::default();
+    let mut text = String::new();
+    let outcome = check::inspect(&input.options(), |context, locator| {
+        let part = render(context, locator);
+        if seen.insert(part.clone()) {
+            text += &part;
+        }
+    });
+    let report = Report::new(outcome);
+    let is_complete = report.outcome.errors.is_empty();
+    if !text.is_empty() {
+        console::print(&for_log(&(report.redactor.paragraphs(&text) + "\n")))?;
+    } else if is_complete {
+        console::tell(if_empty);
+    }
+    console::tell(&human::errors(&report, console::plain_look(false)));
+    Ok(if is_complete { Status::Passed } else { Status::Incomplete })
+}
