@@ -1,5 +1,6 @@
 //! Keeps a bug in one analysis from taking the report with it.
 
+use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -16,7 +17,7 @@ pub fn threads(is_small: bool) -> Result<ThreadPool, ThreadPoolBuildError> {
 }
 
 /// Runs `work`, and words a panic in it as an error about `what`.
-pub fn contain<T>(what: &str, work: impl FnOnce() -> T) -> Result<T, String> {
+pub fn contain<T>(what: impl Display, work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown cause");

@@ -1,7 +1,7 @@
 //! From a span to the place that the user edits.
 
 use super::{Located, Location};
-use crate::input::Input;
+use crate::input::{Input, Spot};
 use crate::rules::Place;
 use crate::source::Span;
 
@@ -15,7 +15,13 @@ impl<'i> Locator<'i> {
     }
 
     pub fn locate(&self, span: Span) -> Location {
-        self.verbatim(span)
+        let parsed = self.verbatim(span);
+        match self.input.store.origin_of(span) {
+            Some(Spot { file, range, is_guess }) => {
+                Location { file, range, is_guess, rendered: Some(Box::new(parsed)) }
+            }
+            None => parsed,
+        }
     }
 
     /// The span in the text that was parsed, be that a render.

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Fix, Located, Location, Locator, Reported, fingerprint};
 use crate::rules::{Edit, Finding};
 use crate::source::Span;
 
 /// The fault is in the text of the call, whoever runs it and whatever it is given.
-const ABOUT_THE_TEXT: [&str; 1] = ["curl-without-fail"];
+pub const ABOUT_THE_TEXT: [&str; 1] = ["curl-without-fail"];
 
 /// A finding of one release.
 pub struct Sighting {
@@ -17,6 +18,9 @@ pub struct Sighting {
     pub values: Option<String>,
     pub finding: Finding,
     pub location: Location,
+    /// Where the finding's object is defined, and its `# Source:`.
+    pub object_span: Option<Span>,
+    pub template: Option<Arc<str>>,
 }
 
 fn place_of(location: &Location) -> (&str, usize, usize) {
@@ -25,22 +29,26 @@ fn place_of(location: &Location) -> (&str, usize, usize) {
 
 /// Keeps the gravest sighting of each fault.
 pub fn merge(mut sightings: Vec<Sighting>, locator: &Locator) -> Vec<Reported> {
-    sightings.sort_by(|a, b| {
-        let order = |s: &'_ Sighting| (Reverse(s.finding.severity), s.release);
-        let (ours, theirs) = (&a.finding, &b.finding);
-        (order(a), &ours.object, &ours.key, &ours.message, ours.span).cmp(&(
-            order(b),
-            &theirs.object,
-            &theirs.key,
-            &theirs.message,
-            theirs.span,
-        ))
-    });
+    by_fault(&mut sightings).iter().map(|seen| report(seen, locator)).collect()
+}
+
+/// How many faults these are.
+pub fn count(mut sightings: Vec<Sighting>) -> usize {
+    by_fault(&mut sightings).len()
+}
+
+/// The sightings of each fault, the gravest first, in an order that no order of documents changes.
+fn by_fault(sightings: &mut [Sighting]) -> Vec<Vec<&Sighting>> {
+    fn rank(Sighting { finding, release, .. }: &Sighting) -> impl Ord {
+        let Finding { severity, object, key, message, span, .. } = finding;
+        (Reverse(severity), release, object, key, message, span)
+    }
+    sightings.sort_by(|a, b| rank(a).cmp(&rank(b)));
     // One line of a template may be rendered many times. Those are different faults, and the
     // nth of one release is the nth of another.
     let mut renderings: BTreeMap<_, Vec<Span>> = BTreeMap::new();
     let mut faults: BTreeMap<_, Vec<&Sighting>> = BTreeMap::new();
-    for sighting in &sightings {
+    for sighting in &*sightings {
         let Sighting { finding, location, release, .. } = sighting;
         let place = (finding.rule.as_str(), place_of(location));
         let instance = if ABOUT_THE_TEXT.contains(&place.0) && !location.is_guess {
@@ -55,7 +63,7 @@ pub fn merge(mut sightings: Vec<Sighting>, locator: &Locator) -> Vec<Reported> {
         };
         faults.entry((place, instance)).or_default().push(sighting);
     }
-    faults.into_values().map(|seen| report(&seen, locator)).collect()
+    faults.into_values().collect()
 }
 
 fn report(seen: &[&Sighting], locator: &Locator) -> Reported {

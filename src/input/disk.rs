@@ -45,7 +45,21 @@ impl Disk {
         self.replacement(path).map_or_else(|| path.is_file(), Option::is_some)
     }
 
-    /// The replaced files at or under a path, hidden ones included, by real path.
+    /// The replaced files, hidden ones included, by real path.
+    pub fn replaced(&self) -> impl Iterator<Item = &PathBuf> {
+        self.replaced.keys()
+    }
+
+    /// Whether a file is replaced under a folder, or under a link in it.
+    pub fn affects(&self, folder: &Path) -> bool {
+        let through_link = || {
+            let mut links = walk_all(folder).filter(ignore::DirEntry::path_is_symlink);
+            links.any(|link| self.replaces(link.path()))
+        };
+        !self.replaced.is_empty() && (self.replaces(folder) || through_link())
+    }
+
+    /// The replaced files at or under a path.
     pub fn replaced_under(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
         let root = if self.replaced.is_empty() { PathBuf::new() } else { real(path) };
         let from = self.replaced.range(root.clone()..).map(|(path, _)| path);
@@ -58,12 +72,9 @@ impl Disk {
 
     /// Every file under a folder, relative to it and in order. Links are followed.
     pub fn files_under(&self, folder: &Path) -> Vec<PathBuf> {
-        let mut walk = ignore::WalkBuilder::new(folder);
-        walk.standard_filters(false).follow_links(true);
-        walk.filter_entry(|entry| entry.file_name() != ".git");
         let relative = |path: &Path, root: &Path| Some(path.strip_prefix(root).ok()?.to_owned());
         let root = real(folder);
-        let mut files: Vec<_> = (walk.build().flatten())
+        let mut files: Vec<_> = walk_all(folder)
             .filter_map(|entry| relative(entry.path(), folder))
             .chain(self.replaced_under(folder).filter_map(|path| relative(path, &root)))
             .filter(|path| self.is_file(&folder.join(path)))
@@ -72,6 +83,12 @@ impl Disk {
         files.dedup();
         files
     }
+}
+
+fn walk_all(folder: &Path) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.standard_filters(false).follow_links(true);
+    walk.filter_entry(|entry| entry.file_name() != ".git").build().flatten()
 }
 
 /// The absolute path with links resolved, as far as it exists.

@@ -7,7 +7,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use crate::kube::{Object, objects_in};
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 use crate::yaml::{self, Chunk, Node};
 
 /// Below this many documents, handing them to other threads costs more than it saves.
@@ -129,8 +129,18 @@ fn schema_lines(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     schemas
 }
 
+/// Where the values of a Secret stand, so that no report quotes them.
+pub fn secret_values(object: &Object) -> impl Iterator<Item = Span> {
+    const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+    (object.kind == "Secret").then_some(&object.node).into_iter().flat_map(|node| {
+        let entries = ["data", "stringData"].into_iter().flat_map(|key| node[key].entries());
+        let copy = node["metadata"]["annotations"].entry(LAST_APPLIED);
+        entries.chain(copy).filter(|entry| !entry.value.is_null()).map(|entry| entry.value.span)
+    })
+}
+
 /// Whether a text that may not parse was meant for Kubernetes.
-pub fn looks_like_manifest(text: &str) -> bool {
+pub fn looks_like_one(text: &str) -> bool {
     let has_key = |key: &str| {
         memmem::find_iter(text.as_bytes(), key).any(|at| {
             let (before, after) = (&text[..at], &text[at + key.len()..]);

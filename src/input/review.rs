@@ -13,7 +13,7 @@ use crate::yaml::{Node, Value};
 type ObjectAt = (usize, usize);
 
 /// For each release, for each of its files, whether each object is under review there.
-pub fn assign(files: &[Arc<Manifest>], releases: &[Vec<usize>]) -> Vec<Vec<Vec<bool>>> {
+pub fn assign(files: &[Arc<Manifest>], releases: &[Vec<usize>], all: bool) -> Vec<Vec<Vec<bool>>> {
     let everything = |file: usize| vec![true; files[file].objects.len()];
     let Some((first, others)) = releases.split_first() else { return Vec::new() };
     let mut assigned = vec![first.iter().map(|&file| everything(file)).collect()];
@@ -26,7 +26,8 @@ pub fn assign(files: &[Arc<Manifest>], releases: &[Vec<usize>]) -> Vec<Vec<Vec<b
             ours.iter().copied().filter(|file| theirs.binary_search(file).is_err()).collect()
         };
         let (own, absent) = (only_in(release, first), only_in(first, release));
-        let affected = index.affected_by(&[own.as_slice(), &absent].concat(), release);
+        let affected =
+            index.affected_by(&[own.as_slice(), &absent].concat(), release).filter(|_| !all);
         let review = |&file: &usize| match &affected {
             Some(affected) if own.binary_search(&file).is_err() => {
                 (0..files[file].objects.len()).map(|at| affected.contains(&(file, at))).collect()

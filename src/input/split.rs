@@ -128,9 +128,14 @@ impl<'m> Conflicts<'m> {
 
     /// Of these earlier files, the ones that stand for `release`: where they disagree, those whose
     /// paths end most like its own.
-    pub fn closest_to(&self, release: &[Arc<Manifest>]) -> Vec<Arc<Manifest>> {
+    pub fn closest_to(
+        &self,
+        release: &[Arc<Manifest>],
+        belongs: impl Fn(&Manifest) -> bool,
+    ) -> Vec<Arc<Manifest>> {
         let known: FxHashSet<_> = release.iter().flat_map(|file| endings(&file.name)).collect();
-        let mut order: Vec<_> = (0..self.files.len()).collect();
+        let mut order: Vec<_> =
+            (0..self.files.len()).filter(|&file| belongs(&self.files[file])).collect();
         order.sort_by_cached_key(|&file| {
             let shared = endings(&self.files[file].name).filter(|end| known.contains(end));
             std::cmp::Reverse(shared.count())

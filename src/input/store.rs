@@ -1,18 +1,19 @@
 //! Reads texts, and keeps them with what went wrong.
 
 use std::io;
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::discover::{PlainFile, is_stdin};
-use super::disk::Disk;
-use super::{InputError, Manifest, manifest, text};
-use crate::source::{SourceFile, Sources, Span};
+use super::manifest::{self, Parsed};
+use super::origin::{Origin, Spot};
+use super::{InputError, Manifest, Manifests, Request, text};
+use crate::source::{FileId, SourceFile, Sources, Span};
 
-const RAW_TEMPLATE: &str = "this is a template, not a manifest, and no Chart.yaml stands above it; \
-                            render it, and check the output";
+const RAW_TEMPLATE: &str =
+    "this is a raw template, not a manifest; render it and check the output, or name its chart";
 
 #[derive(Debug, Default)]
 pub struct Store {
@@ -20,13 +21,18 @@ pub struct Store {
     pub errors: Vec<InputError>,
     /// What was passed over although it may hold objects, and why.
     pub skipped: Vec<(Span, String)>,
+    /// The values of Secrets, in every text that was read.
+    pub secrets: Vec<Span>,
+    pub(super) origins: FxHashMap<FileId, Origin>,
 }
 
-/// How much a text that does not parse matters.
+/// How much it matters that a text does not parse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trust {
     /// It must be a manifest.
     Named,
+    /// A program made it, so braces in it are no template.
+    Rendered,
     /// It matters if it looks like a manifest.
     Walked,
     /// It lies in the past, where the user cannot mend it.
@@ -34,82 +40,95 @@ pub enum Trust {
 }
 
 impl Store {
-    pub fn read(
-        &mut self,
-        files: &[PlainFile],
-        disk: &Disk,
-        stdin_name: &str,
-    ) -> Vec<Arc<Manifest>> {
-        let read = |path: &Path| {
-            if !is_stdin(path) {
-                return disk.source(path).map_err(|error| (error, path.to_owned()));
-            }
-            let text = text::read_limited(io::stdin().lock(), 0).and_then(text::decode);
-            text.map(|text| SourceFile::new(stdin_name, None, text))
-                .map_err(|error| (error, stdin_name.into()))
-        };
-        let results: Vec<_> = files.par_iter().map(|file| read(&file.path)).collect();
+    /// Where the text of a render was written, if that is known.
+    pub fn origin_of(&self, span: Span) -> Option<Spot> {
+        self.origins.get(&span.file)?.trace(&self.sources.file(span.file).text, span.range())
+    }
+
+    /// The files that hold objects.
+    pub(super) fn read(&mut self, files: &[PlainFile], request: &Request) -> Manifests {
+        let results: Vec<_> = files.par_iter().map(|file| read_one(file, request)).collect();
         let mut texts = Vec::new();
-        for (file, result) in files.iter().zip(results) {
+        for result in results {
             match result {
-                Ok(source) if file.is_named => texts.push((source, Trust::Named)),
-                Ok(source) if source.text.contains("kind") => texts.push((source, Trust::Walked)),
-                Ok(source) if manifest::looks_like_manifest(&source.text) => {
-                    texts.push((source, Trust::Walked));
-                }
-                Ok(_) => {}
-                Err((error, _)) if !file.is_named && error.kind() == io::ErrorKind::InvalidData => {
-                }
-                Err((error, path)) => self.errors.push(InputError::unreadable(&path, &error)),
+                Ok(text) => texts.extend(text),
+                Err(error) => self.errors.push(error),
             }
         }
-        self.parse(texts)
+        let mut manifests = self.parse(texts);
+        manifests.retain(|manifest| !manifest.objects.is_empty());
+        let piped = manifests.iter().filter(|read| self.sources.file(read.file).path.is_none());
+        self.origins.extend(piped.map(|manifest| (manifest.file, Origin::piped())));
+        manifests.into_iter().map(Arc::new).collect()
     }
 
     /// One manifest for each text, in order.
-    pub fn parse(&mut self, texts: Vec<(SourceFile, Trust)>) -> Vec<Arc<Manifest>> {
+    pub(super) fn parse(&mut self, texts: Vec<(SourceFile, Trust)>) -> Vec<Manifest> {
         let added: Vec<_> =
             texts.into_iter().map(|(source, trust)| (self.sources.add(source), trust)).collect();
         let parsed: Vec<_> = (added.par_iter())
             .map(|&(file, _)| manifest::parse(file, &self.sources.file(file).text))
             .collect();
-        let mut manifests = Vec::new();
-        for ((file, trust), mut parsed) in added.into_iter().zip(parsed) {
-            let source = self.sources.file(file).clone();
-            let is_foreign = !parsed.errors.is_empty()
-                && trust != Trust::Named
-                && parsed.objects.is_empty()
-                && !manifest::looks_like_manifest(&source.text);
-            for error in parsed.errors.iter().filter(|_| !is_foreign) {
-                let action = manifest::template_action(&source.text, error);
-                match (trust, action) {
-                    (Trust::Historic, _) => self.skipped.push((
-                        error.span,
-                        format!(
-                            "the previous state of this document is unknown: {}",
-                            error.message
-                        ),
-                    )),
-                    (Trust::Walked, Some(at)) => {
-                        self.skipped.push((Span::new(file, at..at + 2), RAW_TEMPLATE.into()));
-                        // Judging half of a template would raise false alarms.
-                        parsed.objects.clear();
-                    }
-                    (Trust::Named, Some(at)) => {
-                        self.errors.push(InputError::at(&source, at, RAW_TEMPLATE));
-                    }
-                    (_, None) => {
-                        let at = error.span.start as usize;
-                        self.errors.push(InputError::at(&source, at, &error.message));
-                    }
-                }
-                if action.is_some() {
-                    break;
-                }
+        let finish = |((file, trust), mut parsed): (_, Parsed)| {
+            self.secrets.extend(parsed.objects.iter().flat_map(manifest::secret_values));
+            if !parsed.errors.is_empty() {
+                self.weigh_errors(file, trust, &mut parsed);
             }
-            let name = source.name.clone();
-            manifests.push(Arc::new(Manifest { file, name, objects: parsed.objects }));
+            Manifest { file, name: self.sources.file(file).name.clone(), objects: parsed.objects }
+        };
+        added.into_iter().zip(parsed).map(finish).collect()
+    }
+
+    fn weigh_errors(&mut self, file: FileId, trust: Trust, parsed: &mut Parsed) {
+        let source = self.sources.file(file);
+        let may_be_foreign = matches!(trust, Trust::Walked | Trust::Historic);
+        if may_be_foreign && parsed.objects.is_empty() && !manifest::looks_like_one(&source.text) {
+            return;
         }
-        manifests
+        let action = (parsed.errors.iter().take(1).filter(|_| trust != Trust::Rendered))
+            .find_map(|error| manifest::template_action(&source.text, error));
+        match action {
+            Some(at) if may_be_foreign => {
+                if trust == Trust::Walked {
+                    self.skipped.push((Span::new(file, at..at + 2), RAW_TEMPLATE.into()));
+                }
+                // Judging half of a template would raise false alarms.
+                parsed.objects.clear();
+            }
+            Some(at) => self.errors.push(InputError::at(source, at, RAW_TEMPLATE)),
+            None if trust == Trust::Historic => {
+                self.skipped.extend(parsed.errors.iter().map(|error| {
+                    (error.span, format!("not compared with the present: {}", error.message))
+                }));
+            }
+            None => self
+                .errors
+                .extend((parsed.errors.iter()).map(|error| {
+                    InputError::at(source, error.span.start as usize, &error.message)
+                })),
+        }
+    }
+}
+
+/// `None` for a stray file that is plainly no manifest.
+fn read_one(
+    file: &PlainFile,
+    request: &Request,
+) -> Result<Option<(SourceFile, Trust)>, InputError> {
+    if is_stdin(&file.path) {
+        let name = request.stdin_name;
+        return match text::read_limited(io::stdin().lock(), 0).and_then(text::decode) {
+            Ok(text) => Ok(Some((SourceFile::new(name, None, text), Trust::Named))),
+            Err(error) => Err(InputError::unreadable(name.as_ref(), &error)),
+        };
+    }
+    match request.disk.source(&file.path) {
+        Ok(source) if file.is_named => Ok(Some((source, Trust::Named))),
+        Ok(source) => {
+            let may_be_one = ["kind", "apiVersion"].iter().any(|key| source.text.contains(key));
+            Ok(may_be_one.then_some((source, Trust::Walked)))
+        }
+        Err(error) if !file.is_named && error.kind() == io::ErrorKind::InvalidData => Ok(None),
+        Err(error) => Err(InputError::unreadable(&file.path, &error)),
     }
 }

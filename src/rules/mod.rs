@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod availability;
+pub mod custom;
 mod finding;
 pub mod script;
 

@@ -1,0 +1,121 @@
+//! One release through the analysis and the rules.
+
+use super::merge::{ABOUT_THE_TEXT, Sighting};
+use super::session::{Session, name_of};
+use super::{InputError, Located, Locator, guard};
+use crate::analysis;
+use crate::input::Batch;
+use crate::kube::Release;
+use crate::rules::{self, Context, Finding, Findings, Place};
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct Verdict {
+    pub sightings: Vec<Sighting>,
+    pub skipped: Vec<Located>,
+    pub remarks: Vec<Located>,
+    pub errors: Vec<InputError>,
+    /// What was analysed.
+    pub scripts: Vec<Span>,
+    pub calls: Vec<Span>,
+}
+
+/// Analyses a release and shows it to `visit`. If the analysis fails, the release has no scripts.
+pub fn with_context<T>(
+    session: &Session,
+    batch: &Batch,
+    errors: &mut Vec<InputError>,
+    visit: impl FnOnce(&Context) -> T,
+) -> T {
+    let (release, previous) = batch.releases(&session.input.context);
+    let analyse = || analysis::analyse(&release, &session.input.store.sources);
+    let scripts = session.pool.install(|| guard::contain("the analysis of scripts", analyse));
+    let scripts = scripts.unwrap_or_else(|message| {
+        errors.push(InputError::new(name_of(batch), message));
+        Vec::new()
+    });
+    let assumptions = &session.settings.assumptions;
+    visit(&Context {
+        release: &release,
+        previous: previous.as_ref(),
+        scripts: &scripts,
+        assumptions,
+    })
+}
+
+pub fn judge(session: &Session, index: usize, locator: &Locator) -> Verdict {
+    let batch = &session.input.batches[index];
+    let mut errors = Vec::new();
+    let mut verdict = with_context(session, batch, &mut errors, |context| {
+        let (findings, errors) = apply_rules(session, batch, context);
+        let sight = |finding| sighting(session, index, finding, context.release, locator);
+        let skipped =
+            findings.skipped.into_iter().map(|s| Place { span: s.span, message: s.reason });
+        let calls = context.scripts.iter().flat_map(|script| &script.calls);
+        Verdict {
+            sightings: findings.reported.into_iter().filter_map(sight).collect(),
+            skipped: skipped.map(|place| locator.place(place)).collect(),
+            remarks: findings.remarks.into_iter().map(|place| locator.place(place)).collect(),
+            errors,
+            scripts: context.scripts.iter().map(|script| script.span).collect(),
+            calls: calls.map(|call| call.span).collect(),
+        }
+    });
+    verdict.errors.extend(errors);
+    verdict
+}
+
+fn apply_rules(session: &Session, batch: &Batch, context: &Context) -> (Findings, Vec<InputError>) {
+    let settings = &session.settings;
+    let (mut findings, mut errors) = (Findings::default(), Vec::new());
+    let mut apply = |id: &str, check: &dyn Fn(&mut Findings) -> Result<(), InputError>| {
+        if settings.is_on(id) {
+            let result = guard::contain(format_args!("rule {id}"), || check(&mut findings));
+            errors.extend(
+                result.unwrap_or_else(|why| Err(InputError::new(name_of(batch), why))).err(),
+            );
+        }
+    };
+    for rule in rules::all() {
+        apply(rule.id, &|out| {
+            (rule.check)(context, out);
+            Ok(())
+        });
+    }
+    for custom in &settings.custom {
+        apply(&custom.rule.id, &|out| custom.rule.check(context, out).map_err(|m| custom.error(m)));
+    }
+    (findings, errors)
+}
+
+/// `None` for a fault of the context, which is not under review.
+fn sighting(
+    session: &Session,
+    index: usize,
+    mut finding: Finding,
+    release: &Release,
+    locator: &Locator,
+) -> Option<Sighting> {
+    let id = &finding.object;
+    let named =
+        || release.named(&id.kind, &id.name).filter(|object| object.namespace == id.namespace);
+    let object =
+        named().find(|object| object.node.span.contains(finding.span)).or_else(|| named().last());
+    let is_in_context = session.input.context.iter().any(|file| file.file == finding.span.file);
+    if is_in_context
+        && (ABOUT_THE_TEXT.contains(&finding.rule.as_str()) || object.is_none_or(|o| !o.reviewed))
+    {
+        return None;
+    }
+    let (object_span, template) =
+        (object.map(|o| o.span()), object.and_then(|o| o.template.clone()));
+    finding.severity = session.settings.severity(&finding.rule).unwrap_or(finding.severity);
+    Some(Sighting {
+        release: index,
+        values: session.input.batches[index].values.clone(),
+        location: locator.locate(finding.span),
+        finding,
+        object_span,
+        template,
+    })
+}

@@ -1,0 +1,82 @@
+//! Settings and input, loaded, with the threads that work on them.
+
+use rayon::ThreadPool;
+
+use super::settings::Settings;
+use super::{InputError, Options, Outcome, Summary, guard};
+use crate::input::disk::{self, Disk};
+use crate::input::{Batch, Input, Plan, Request};
+
+pub struct Session {
+    pub settings: Settings,
+    pub input: Input,
+    pub pool: ThreadPool,
+}
+
+pub fn disk_of(options: &Options) -> Disk {
+    Disk::new(options.unsaved.iter().map(|(path, text)| (path.clone(), Some(text.clone().into()))))
+}
+
+impl Session {
+    pub fn open(options: &Options, disk: &Disk) -> Result<Self, InputError> {
+        let settings = Settings::load(options, disk)?;
+        let request = Request {
+            paths: &options.paths,
+            previous: &options.previous,
+            since: options.since.as_deref(),
+            changed: options.changed,
+            context: &options.context,
+            namespace: options.namespace.as_deref(),
+            values: &options.values,
+            set: &options.set,
+            installs: &settings.installs,
+            excluded: &settings.excluded,
+            settings: &settings.files,
+            review_all: settings.custom.iter().any(|custom| custom.rule.reads_release()),
+            stdin_name: options.stdin_name.as_deref().unwrap_or("<stdin>"),
+            disk,
+            progress: options.progress,
+        };
+        let failed = |message| InputError::new("", message);
+        let plan = Plan::new(&request);
+        let pool = guard::threads(plan.is_small()).map_err(|error| failed(error.to_string()))?;
+        let mut input =
+            pool.install(|| guard::contain("reading", || plan.load())).map_err(failed)?;
+        if !options.allow_empty && input.store.errors.is_empty() {
+            input.store.errors.extend(emptiness(&input, &request));
+        }
+        Ok(Self { settings, input, pool })
+    }
+
+    /// The outcome so far: what was read, and what could not be.
+    pub fn outcome(&self) -> Outcome {
+        let manifests = &self.input.manifests;
+        let summary = Summary {
+            files: manifests.len(),
+            releases: self.input.batches.len(),
+            objects: manifests.iter().map(|manifest| manifest.objects.len()).sum(),
+            ..Summary::default()
+        };
+        Outcome { errors: self.input.store.errors.clone(), summary, ..Outcome::default() }
+    }
+}
+
+/// What to call a release in an error.
+pub fn name_of(batch: &Batch) -> &str {
+    batch.manifests().next().map_or("", |manifest| &manifest.name)
+}
+
+/// A `helm template` that fails prints nothing, and that must not pass.
+fn emptiness(input: &Input, request: &Request) -> Option<InputError> {
+    let mut filled = input.manifests.iter().filter(|manifest| !manifest.objects.is_empty());
+    if request.paths.iter().any(|path| path.as_os_str() == "-") {
+        let message =
+            "standard input holds no Kubernetes object; did the command before the pipe fail?";
+        let is_empty = !filled.any(|manifest| manifest.name == request.stdin_name);
+        return is_empty.then(|| InputError::new(request.stdin_name, message));
+    }
+    let names: Vec<_> = request.paths.iter().map(|path| disk::display(path)).collect();
+    let message = "no Kubernetes object was found; pass --allow-empty if that is expected";
+    (!input.is_partial && filled.next().is_none())
+        .then(|| InputError::new(names.join(", "), message))
+}

@@ -1,0 +1,119 @@
+//! Renders a chart with the user's own `helm`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::chart::Chart;
+use super::stage::Stage;
+use crate::input::InputError;
+use crate::input::disk::{self, Disk};
+use crate::input::tool::{self, Failure};
+use crate::source::SourceFile;
+
+/// A chart with one set of values.
+#[derive(Clone, Debug, Default)]
+pub struct Install {
+    pub chart: PathBuf,
+    pub name: Option<String>,
+    pub namespace: Option<String>,
+    pub values: Vec<PathBuf>,
+    pub set: Vec<String>,
+}
+
+impl Install {
+    /// The chart with its defaults, and with each `ci/*-values.yaml`.
+    pub fn customary(chart: &Path, disk: &Disk) -> Vec<Self> {
+        let is_for_ci = |file: &PathBuf| {
+            file.components().count() == 1 && file.to_string_lossy().ends_with("-values.yaml")
+        };
+        let folder = chart.join("ci");
+        let files = disk.files_under(&folder).into_iter().filter(is_for_ci);
+        (std::iter::once(Vec::new()).chain(files.map(|file| vec![folder.join(file)])))
+            .map(|values| Self { chart: chart.into(), values, ..Self::default() })
+            .collect()
+    }
+
+    /// What reports call its values. Text given to `--set` may be a password, and is left out.
+    pub fn label(&self) -> String {
+        let setting = |pair: &str| match pair.split_once('=') {
+            Some((_, "true" | "false" | "null" | "")) => Some(format!("--set {pair}")),
+            Some((_, value)) if value.parse::<u16>().is_ok() => Some(format!("--set {pair}")),
+            other => other.map(|(key, _)| format!("--set {key}=…")),
+        };
+        let settings = self.set.iter().flat_map(|list| list.split(',')).filter_map(setting);
+        let parts: Vec<_> = (self.name.iter().map(|name| format!("release {name}")))
+            .chain(self.values.iter().map(|file| disk::display(file)))
+            .chain(settings)
+            .collect();
+        if parts.is_empty() { "the defaults".into() } else { parts.join(" ") }
+    }
+
+    pub fn render(&self, chart: &Chart, disk: &Disk) -> Result<Vec<u8>, InputError> {
+        let mut stage = Stage::new(disk);
+        let program = std::env::var_os("HELM_BIN").filter(|path| !path.is_empty());
+        let mut helm = Command::new(program.as_deref().unwrap_or("helm".as_ref()));
+        helm.args(["template", "--include-crds"]);
+        helm.arg(format!("--namespace={}", self.namespace.as_deref().unwrap_or("default")));
+        if chart.has_remote_schema() {
+            helm.arg("--skip-schema-validation");
+        }
+        // Every path is absolute and exists, so that Helm can take none for an address.
+        for file in &self.values {
+            let staged = stage.file(file).map_err(|error| InputError::unreadable(file, &error))?;
+            // Helm reads this flag as a line of CSV.
+            helm.arg(format!("--values=\"{}\"", staged.to_string_lossy().replace('"', "\"\"")));
+        }
+        helm.args(self.set.iter().map(|setting| format!("--set={setting}")));
+        let unreadable = |error| InputError::unreadable(&self.chart, &error);
+        let path = stage.tree(&self.chart).map_err(unreadable)?;
+        helm.arg("--").args(&self.name).arg(&path);
+        // Helm is to find no plugin and no cluster.
+        let nowhere = std::env::temp_dir().join(format!("probity-{}-none", std::process::id()));
+        helm.env("HELM_PLUGINS", &nowhere).env("KUBECONFIG", &nowhere).env_remove("HELM_DEBUG");
+        tool::run(&mut helm, Vec::new()).map_err(|failure| match failure {
+            Failure::NotInstalled => InputError::about(
+                &self.chart,
+                format!(
+                    "this chart needs `{}`, which was not found; install Helm 3 or 4 \
+                     (https://helm.sh/docs/intro/install/), or name it in HELM_BIN",
+                    helm.get_program().display()
+                ),
+            ),
+            Failure::Failed(message) => self.explain(&message, chart),
+        })
+    }
+
+    fn explain(&self, message: &str, chart: &Chart) -> InputError {
+        let said = message.find("Error: ").map_or(message, |at| &message[at + "Error: ".len()..]);
+        let said = said.split("Use --debug flag").next().unwrap_or(said).trim();
+        let path = disk::display(&self.chart);
+        let advice = if said.contains("missing in charts/ directory") {
+            format!("probity downloads nothing: run `helm dependency build {path}`")
+        } else if said.contains("unknown flag: --skip-schema-validation") {
+            "a values schema refers to an address, and only Helm 3.16 or later can leave it unread"
+                .into()
+        } else {
+            let values = self.values.iter().map(|file| format!(" -f {}", disk::display(file)));
+            let set = if self.set.is_empty() { "" } else { " --set …" };
+            format!(
+                "see `helm template {path}{}{set} --debug`; give values that it needs with -f, \
+                 --set, or `releases` in .probity.yaml",
+                values.collect::<String>()
+            )
+        };
+        let text = format!("Helm cannot render {path} with {}: {said}\n{advice}", self.label());
+        blamed_line(said, chart).map_or_else(
+            || InputError::about(&self.chart, &text),
+            |(file, line)| InputError::at(file, file.line_range(line).start, &text),
+        )
+    }
+}
+
+/// The last `chart/templates/x.yaml:12` in Helm's message: the innermost.
+fn blamed_line<'c>(said: &str, chart: &'c Chart) -> Option<(&'c SourceFile, usize)> {
+    said.rsplit([' ', '\n', '(', ')']).find_map(|word| {
+        let mut parts = word.split(':');
+        let (file, _) = chart.resolve(parts.next()?)?;
+        Some((file.as_ref(), parts.next()?.parse().ok()?))
+    })
+}
