@@ -42,6 +42,14 @@ impl Release {
         Self { objects, by_name, by_kind, by_place, namespace, namespace_is_given }
     }
 
+    /// Another state of this release, with the namespace that the user gave, or else its own guess.
+    pub fn alongside(&self, other: &Self) -> Self {
+        let mut objects = other.objects.clone();
+        let unplaced = objects.iter_mut().filter(|object| !object.names_its_namespace());
+        unplaced.for_each(|object| object.namespace.clear());
+        Self::new(objects, self.namespace_is_given.then_some(&self.namespace))
+    }
+
     /// The namespace of objects that name none.
     pub fn namespace(&self) -> &str {
         &self.namespace

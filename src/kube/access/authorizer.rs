@@ -63,6 +63,10 @@ impl<'r> Authorizer<'r> {
         Self { release, roles, bindings, by_subject, by_subject_name, unbound_roles }
     }
 
+    pub fn release(&self) -> &'r Release {
+        self.release
+    }
+
     pub fn bindings(&self) -> &[Binding<'r>] {
         &self.bindings
     }

@@ -1,6 +1,7 @@
 //! Writes rules, roles and bindings as YAML.
 
 use crate::kube::access::{Account, Permission, Target, UNKNOWN};
+use crate::kube::{Release, Workload};
 
 /// A plain scalar where that is safe, else a quoted one.
 fn scalar(text: &str) -> String {
@@ -48,9 +49,23 @@ pub struct Scope<'a> {
     /// Empty for the whole cluster.
     pub namespace: &'a str,
     pub account: Account<'a>,
+    /// The account's namespace is a guess, and so is left out wherever it can be.
+    pub is_guess: bool,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    pub fn new(release: &Release, workload: &Workload<'a>, namespace: &'a str) -> Self {
+        Self {
+            namespace: if namespace.contains(UNKNOWN) { "" } else { namespace },
+            account: Account::of(workload),
+            is_guess: release.guesses_namespace_of(workload.object),
+        }
+    }
+
+    fn is_implied(self) -> bool {
+        self.is_guess && self.namespace == self.account.namespace
+    }
+
     pub fn role_kind(self) -> &'static str {
         if self.namespace.is_empty() { "ClusterRole" } else { "Role" }
     }
@@ -66,23 +81,18 @@ impl Scope<'_> {
     }
 
     fn heading(self, kind: &str, name: &str) -> String {
-        let namespace = match self.namespace {
-            "" => String::new(),
-            namespace => format!(", namespace: {}", scalar(namespace)),
-        };
-        format!(
-            "apiVersion: rbac.authorization.k8s.io/v1\nkind: {kind}\nmetadata: {{name: {}{namespace}}}\n",
-            scalar(name)
-        )
+        let fields = name_and_namespace(name, if self.is_implied() { "" } else { self.namespace });
+        format!("apiVersion: rbac.authorization.k8s.io/v1\nkind: {kind}\nmetadata: {{{fields}}}\n")
     }
 
     pub fn binding(self, role_kind: &str, role_name: &str) -> String {
+        let namespace = if self.is_implied() { "" } else { self.account.namespace };
         format!(
             "{}roleRef: {{apiGroup: rbac.authorization.k8s.io, kind: {role_kind}, name: {}}}\n\
              subjects:\n{}",
             self.heading(&format!("{}Binding", self.role_kind()), role_name),
             scalar(role_name),
-            subject(self.account),
+            subject(Account { namespace, ..self.account }),
         )
     }
 
@@ -93,6 +103,15 @@ impl Scope<'_> {
 }
 
 pub fn subject(account: Account) -> String {
-    let (name, namespace) = (scalar(account.name), scalar(account.namespace));
-    format!("  - {{kind: ServiceAccount, name: {name}, namespace: {namespace}}}\n")
+    format!(
+        "  - {{kind: ServiceAccount, {}}}\n",
+        name_and_namespace(account.name, account.namespace)
+    )
+}
+
+fn name_and_namespace(name: &str, namespace: &str) -> String {
+    match namespace {
+        "" => format!("name: {}", scalar(name)),
+        _ => format!("name: {}, namespace: {}", scalar(name), scalar(namespace)),
+    }
 }

@@ -16,6 +16,8 @@ struct Wants<'a> {
     /// By the namespace of the role that must hold them.
     permissions: BTreeMap<&'a str, BTreeSet<&'a Permission>>,
     comments: BTreeSet<String>,
+    /// The account's namespace is a guess.
+    is_guess: bool,
 }
 
 /// YAML documents, each after a `---`. Empty if no script calls the API.
@@ -52,12 +54,7 @@ pub fn minimal_roles(context: &Context) -> String {
                 wants.add(call, &need.permission);
             }
         }
-        if !wants.permissions.is_empty() && context.release.guesses_namespace_of(call.workload()) {
-            let namespace = call.account().namespace;
-            wants
-                .comments
-                .insert(format!("The namespace {namespace} is a guess; --namespace sets it."));
-        }
+        wants.is_guess |= context.release.guesses_namespace_of(call.workload());
     }
     accounts.iter().map(|(&account, wants)| wants.to_yaml(account)).collect()
 }
@@ -104,13 +101,22 @@ impl<'a> Wants<'a> {
         if self.permissions.is_empty() && self.comments.is_empty() {
             return String::new();
         }
-        let title = format!("{account} in namespace {}", account.namespace);
+        let is_written = self.permissions.keys().any(|scope| *scope != account.namespace);
+        let title = match (self.is_guess, is_written) {
+            (false, _) => format!("{account} in namespace {}", account.namespace),
+            (true, false) => format!("{account}; apply this in its namespace"),
+            (true, true) => format!(
+                "{account}, taken to be in namespace {}; --namespace sets that",
+                account.namespace
+            ),
+        };
         let comments = [&title].into_iter().chain(&self.comments);
         let is_break = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
         let comments: String =
             comments.map(|text| format!("# {}\n", text.replace(is_break, " "))).collect();
         let roles = self.permissions.iter().map(|(&namespace, permissions)| {
-            Scope { namespace, account }.role_and_binding(&rules(permissions))
+            Scope { namespace, account, is_guess: self.is_guess }
+                .role_and_binding(&rules(permissions))
         });
         format!("---\n{comments}{}", roles.collect::<Vec<_>>().join("---\n"))
     }

@@ -6,6 +6,7 @@ mod kubectl_skips_in_cluster_config;
 mod manifests;
 mod minimal_roles;
 mod near_miss;
+mod previous;
 mod rbac_binding_broken;
 mod rbac_hook_order;
 mod rbac_missing;

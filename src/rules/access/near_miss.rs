@@ -2,9 +2,10 @@
 
 use super::enumerate;
 use super::manifests::{Scope, rule_for, subject};
+use super::previous::earlier_self;
 use crate::analysis::api::ApiCall;
 use crate::kube::access::{
-    Account, Authorizer, Binding, Match, NearMiss, Permission, PolicyRule, Role, RuleFlaw, UNKNOWN,
+    Account, Authorizer, Binding, Match, NearMiss, Permission, PolicyRule, Role, RuleFlaw,
 };
 use crate::rules::{Context, Place};
 use crate::source::Span;
@@ -34,10 +35,10 @@ impl Advice {
 
 impl Advisor<'_> {
     pub fn advise(&self, call: &ApiCall, permission: &Permission) -> Advice {
-        let account = call.account();
-        let mut advice = match self.authorizer.near_miss(account, permission) {
-            Some(miss) => self.explain(miss, account, permission),
-            None => Advice { cause: None, place: None, help: self.add_rule(account, permission) },
+        let scope = Scope::new(self.context.release, &call.entry.workload, permission.namespace());
+        let mut advice = match self.authorizer.near_miss(scope.account, permission) {
+            Some(miss) => self.explain(miss, scope, permission),
+            None => Advice { cause: None, place: None, help: self.add_rule(scope, permission) },
         };
         if let Some((cause, place)) = self.lost_grant(call, permission) {
             advice.cause = Some(advice.cause.map_or(cause.clone(), |now| format!("{cause} {now}")));
@@ -52,20 +53,17 @@ impl Advisor<'_> {
         call: &ApiCall,
         permission: &Permission,
     ) -> Option<(String, Option<Place>)> {
-        let (now, workload) = (call.account(), call.workload());
-        let before = self.context.previous?.named(&workload.kind, &workload.name).next();
-        let moved = before.filter(|_| self.context.release.guesses_namespace_of(workload));
+        let (now, previous) = (call.account(), self.previous?);
+        let before = earlier_self(self.context.release, previous.release(), call.workload());
         let account =
-            Account { namespace: moved.map_or(now.namespace, |pod| &pod.namespace), ..now };
+            Account { namespace: before.map_or(now.namespace, |pod| &pod.namespace), ..now };
         let permission = permission.with(|resource| {
             if resource.namespace == now.namespace {
                 resource.namespace = account.namespace.into();
             }
         });
-        let grant = self
-            .previous?
-            .grants(account, &permission)
-            .find(|grant| grant.certainty == Match::Yes)?;
+        let grant =
+            previous.grants(account, &permission).find(|grant| grant.certainty == Match::Yes)?;
         let span = grant.binding.object.map(|binding| binding.span());
         Some((
             format!("Before this change, {} granted it through {}.", grant.binding, grant.role),
@@ -73,8 +71,8 @@ impl Advisor<'_> {
         ))
     }
 
-    fn explain(&self, miss: NearMiss, account: Account, permission: &Permission) -> Advice {
-        let scope = scope(account, permission);
+    fn explain(&self, miss: NearMiss, scope: Scope, permission: &Permission) -> Advice {
+        let account = scope.account;
         match miss {
             NearMiss::MissingRole(binding) => {
                 let (kind, name) = (binding.role_kind, binding.role_name);
@@ -110,7 +108,7 @@ impl Advisor<'_> {
                     format!("{binding} grants it only inside namespace {}.", binding.namespace);
                 let help = match binding.role_kind {
                     "ClusterRole" => add_binding(scope, "ClusterRole", binding.role_name),
-                    _ => self.add_rule(account, permission),
+                    _ => self.add_rule(scope, permission),
                 };
                 Advice::new(
                     cause,
@@ -120,7 +118,7 @@ impl Advisor<'_> {
                 )
             }
             NearMiss::Rule(role, rule, flaw) => {
-                let help = self.add_rule(account, permission);
+                let help = self.add_rule(scope, permission);
                 Advice::new(
                     flawed(role, rule, flaw, permission),
                     rule.span,
@@ -153,26 +151,18 @@ impl Advisor<'_> {
     }
 
     /// Extends a role that the account already has there, or else adds one.
-    fn add_rule(&self, account: Account, permission: &Permission) -> String {
-        let bindings = self.authorizer.in_scope(account, permission.namespace());
+    fn add_rule(&self, scope: Scope, permission: &Permission) -> String {
+        let bindings = self.authorizer.in_scope(scope.account, permission.namespace());
         let mut roles = bindings.filter_map(|(binding, _)| self.authorizer.role_of(binding));
         let editable = roles
             .find(|role| !role.aggregates() && role.object.is_some_and(|object| object.reviewed));
         let rule = rule_for(permission);
         let help = match editable {
             Some(role) => format!("Add to the rules of {role}:\n{rule}"),
-            None => format!(
-                "Add a role and bind it:\n{}",
-                scope(account, permission).role_and_binding(&rule)
-            ),
+            None => format!("Add a role and bind it:\n{}", scope.role_and_binding(&rule)),
         };
         help.trim_end().into()
     }
-}
-
-fn scope<'a>(account: Account<'a>, permission: &'a Permission) -> Scope<'a> {
-    let namespace = permission.namespace();
-    Scope { namespace: if namespace.contains(UNKNOWN) { "" } else { namespace }, account }
 }
 
 fn add_binding(scope: Scope, role_kind: &str, role_name: &str) -> String {
@@ -189,9 +179,7 @@ pub fn repoint(binding: &Binding, meant: &Role) -> String {
                 meant.name
             )
         }
-        (role, _) => format!(
-            "There is {meant} in namespace {role}, which only a RoleBinding in that namespace can bind."
-        ),
+        (role, _) => format!("Bind {meant} with a RoleBinding in namespace {role}."),
     }
 }
 

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::is_external;
 use super::manifests::{Scope, subject};
 use super::near_miss::repoint;
-use super::{has_known_account, is_external};
+use super::previous::{self, LostRole};
 use crate::kube::access::{Account, Authorizer, Binding, Subject};
-use crate::kube::{Object, Release, Workload};
+use crate::kube::{Object, Release};
 use crate::rules::{Context, Finding, Findings, Place, Severity, rule};
 
 rule!("rbac-binding-broken", Error);
@@ -22,8 +23,8 @@ fn check(context: &Context, out: &mut Findings) {
         out.reported.extend(missing_role(context, &authorizer, binding, object, &mut out.remarks));
         out.reported.extend(misplaced_subjects(context, binding, object));
     }
-    if let Some(previous) = context.previous {
-        lost_bindings(context, &authorizer, previous, out);
+    if let Some(previous) = previous::previous_state(context) {
+        lost_bindings(context, &authorizer, &previous, out);
     }
 }
 
@@ -50,8 +51,12 @@ fn missing_role(
     let release = context.release;
     let may_move =
         |role: &Object| release.guesses_namespace_of(role) || release.guesses_namespace_of(object);
-    let may_meet = kind == "Role" && release.named(kind, name).any(may_move);
     let meant = authorizer.role_meant_by(binding);
+    // A subject with a namespace shows that the release is not going to `kube-system`.
+    let may_join_builtin = meant.is_some_and(|role| role.object.is_none() && role.name == name)
+        && release.guesses_namespace_of(object)
+        && binding.subjects.iter().all(|(_, node)| node["namespace"].is_null());
+    let may_meet = kind == "Role" && (may_join_builtin || release.named(kind, name).any(may_move));
     let is_external = binding.subjects.iter().all(|(subject, _)| {
         matches!(subject, Subject::Account(account) if is_external(context, *account))
     });
@@ -62,8 +67,18 @@ fn missing_role(
         remarks.push(Place { span, message });
         return None;
     }
-    let message =
-        format!("{binding} grants nothing: {kind} {name} is neither in the input nor built in.");
+    let message = match meant.filter(|role| role.name == name) {
+        Some(role) if role.kind() == kind => format!(
+            "{binding} grants nothing: Role {name} is in namespace {}, not in {}.",
+            role.namespace, binding.namespace
+        ),
+        Some(role) => {
+            format!("{binding} grants nothing: {name} is a {}, not a {kind}.", role.kind())
+        }
+        None => {
+            format!("{binding} grants nothing: {kind} {name} is neither in the input nor built in.")
+        }
+    };
     let help = match meant {
         Some(meant) => repoint(binding, meant),
         None => format!("Add {kind} {name}, or correct the name."),
@@ -117,57 +132,27 @@ fn misplaced_subjects(context: &Context, binding: &Binding, object: &Object) -> 
     findings.collect()
 }
 
-/// Reports each role that an account in use had, has no more, and that is still there.
 fn lost_bindings(context: &Context, now: &Authorizer, previous: &Release, out: &mut Findings) {
-    let before = Authorizer::new(previous);
-    let workloads: Vec<_> = context.release.workloads().filter(has_known_account).collect();
-    let in_use: FxHashSet<_> = workloads.iter().map(Account::of).collect();
-    let mut seen = FxHashSet::default();
-    for workload in &workloads {
-        let (account, object) = (Account::of(workload), workload.object);
-        let earlier = previous.get(&object.kind, &object.namespace, &object.name).or_else(|| {
-            previous.named(&object.kind, &object.name).find(|earlier| {
-                context.release.guesses_namespace_of(object)
-                    || previous.guesses_namespace_of(earlier)
-            })
-        });
-        let was = earlier.and_then(|earlier| Workload::all_in(earlier).first().map(Account::of));
-        // A pod that leaves a shared account for one of its own sheds permissions on purpose.
-        let was = was.filter(|was| {
-            was.name == account.name || !in_use.contains(&Account { name: was.name, ..account })
-        });
-        let was = was.unwrap_or(account);
-        if is_external(context, account) || !seen.insert((account, was)) {
-            continue;
-        }
-        for lost in before.bindings_of(was) {
-            let Some(binding) = lost.object else { continue };
-            let namespace =
-                if lost.namespace == was.namespace { account.namespace } else { lost.namespace };
-            let scope = Scope { namespace, account };
-            let role = context.release.get(lost.role_kind, namespace, lost.role_name);
-            let Some(role) = role.filter(|role| role.reviewed) else { continue };
-            if now.has_all_of(role, object, account, namespace) {
-                continue;
-            }
-            let message = format!(
-                "{object} loses the permissions of {role}: {binding} gave them to its account before this change, and nothing binds that role to {account} now."
-            );
-            let span = workload.account_field().map_or(object.span(), |field| field.span);
-            let help = format!(
-                "Restore the binding, or remove {role} too if it is no longer needed:\n{}",
-                scope.binding(lost.role_kind, lost.role_name).trim_end()
-            );
-            let finding = Finding::new(&RULE, object, span, message)
-                .severity(Severity::Warning)
-                .label("no longer bound")
-                .help(help)
-                .key(format!("lost {role}"));
-            out.report(
-                finding
-                    .related(role.span(), "still here")
-                    .related(binding.span(), "bound it before"),
-            );
-        }
+    for lost in previous::lost_roles(context, now, &Authorizer::new(previous)) {
+        let LostRole { workload, role, binding, namespace } = lost;
+        let (object, scope) = (workload.object, Scope::new(context.release, &workload, namespace));
+        let message = format!(
+            "{object} loses the permissions of {role}: {binding} gave them to its account before \
+             this change, and nothing binds that role to {} now.",
+            scope.account
+        );
+        let help = format!(
+            "Restore the binding, or remove {role} too if it is no longer needed:\n{}",
+            scope.binding(&role.kind, &role.name).trim_end()
+        );
+        let span = workload.account_field().map_or(object.span(), |field| field.span);
+        let finding = Finding::new(&RULE, object, span, message)
+            .severity(Severity::Warning)
+            .label("no longer bound")
+            .help(help)
+            .key(format!("lost {role}"))
+            .related(role.span(), "still here")
+            .related(binding.span(), "bound it before");
+        out.report(finding);
     }
 }

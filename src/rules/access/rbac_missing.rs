@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::caller;
 use super::judge::Judge;
 use super::near_miss::Advisor;
+use super::previous::previous_state;
 use crate::analysis::api::{ApiCall, Need, When, api_calls};
 use crate::kube::access::{Account, Authorizer, Permission, ResourceTypes, Target, UNKNOWN};
 use crate::rules::{Context, Finding, Findings, Severity, rule};
@@ -41,7 +42,11 @@ fn check(context: &Context, out: &mut Findings) {
             }
         }
     }
-    let previous = context.previous.filter(|_| !refusals.is_empty()).map(Authorizer::new);
+    if refusals.is_empty() {
+        return;
+    }
+    let previous = previous_state(context);
+    let previous = previous.as_ref().map(Authorizer::new);
     let advisor = Advisor { context, authorizer: &authorizer, previous: previous.as_ref() };
     for refusals in refusals.values_mut() {
         refusals.sort_by_key(|(call, need)| (need.when, call.call.span));

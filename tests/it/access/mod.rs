@@ -1,1 +1,49 @@
-//! Permissions, identity and hooks.
+//! Permissions, tokens and the order of hooks.
+
+mod bindings;
+mod cluster;
+mod differential;
+mod hooks;
+mod identity;
+mod manifests;
+mod missing;
+mod namespaces;
+mod roles;
+mod world;
+
+use serde_json::Value;
+
+use crate::support::{self, Run};
+
+#[test]
+fn verdicts_of_a_real_api_server_hold() {
+    support::assert_cases("rbac");
+}
+
+/// The rule's only finding, once it is known to have this severity and to mention each text.
+#[track_caller]
+fn only(run: &Run, rule: &str, severity: &str, mentions: &[&str]) -> Value {
+    let mut findings = run.findings_of(rule);
+    assert_eq!(findings.len(), 1, "{}", run.stdout);
+    let finding = findings.remove(0);
+    assert_eq!(finding["severity"], severity, "{finding:#}");
+    let text = ["message", "help"].map(|key| finding[key].as_str().unwrap()).join("\n");
+    for mention in mentions {
+        assert!(text.contains(mention), "no `{mention}` in:\n{text}");
+    }
+    finding
+}
+
+#[track_caller]
+fn assert_silent(run: &Run, rule: &str) {
+    assert!(run.code < 2, "{run:?}");
+    assert_eq!(run.findings_of(rule), [] as [Value; 0]);
+}
+
+/// No `rbac-missing`, and a skipped call that says why.
+#[track_caller]
+fn assert_undecided(run: &Run, reason: &str) {
+    assert_silent(run, "rbac-missing");
+    let skipped = run.json()["skipped"].to_string();
+    assert!(skipped.contains(reason), "no `{reason}` in {skipped}");
+}
