@@ -154,8 +154,10 @@ impl<'a> Model<'a> {
     }
 
     fn read(&mut self, operand: &Operand) {
+        let trusts_manifest = matches!(self.invocation.verb(), "patch" | "scale");
         match &operand.list {
             Some(list) => self.need("list", list),
+            None if trusts_manifest && self.invocation.value("filename").is_some() => {}
             None => {
                 let other_verb = self.may_be_flags(operand).then_some("list");
                 self.push("get", &self.addressed(operand), When::Always, other_verb);
