@@ -47,30 +47,23 @@ pub fn is_scaled_to_zero(object: &Object) -> bool {
 
 pub struct Inventory<'r> {
     pub release: &'r Release,
-    by_id: FxHashMap<Id<'r>, &'r Object>,
     by_owner: FxHashMap<Id<'r>, Vec<&'r Object>>,
 }
 
 impl<'r> Inventory<'r> {
     pub fn new(release: &'r Release) -> Self {
-        let mut by_id: FxHashMap<Id, &Object> = FxHashMap::default();
         let mut by_owner: FxHashMap<Id, Vec<_>> = FxHashMap::default();
         for object in release.objects() {
-            let slot =
-                by_id.entry((&object.kind, &object.namespace, &object.name)).or_insert(object);
-            if object.reviewed || !slot.reviewed {
-                *slot = object;
-            }
             for owner in owner_references(object) {
                 let id = (owner["kind"].str(), object.namespace.as_str(), owner["name"].str());
                 by_owner.entry(id).or_default().push(object);
             }
         }
-        Self { release, by_id, by_owner }
+        Self { release, by_owner }
     }
 
-    pub fn get(&self, kind: &str, namespace: &str, name: &str) -> Option<&'r Object> {
-        self.by_id.get(&(kind, namespace, name)).copied()
+    fn get(&self, kind: &str, namespace: &str, name: &str) -> Option<&'r Object> {
+        self.release.get(kind, namespace, name)
     }
 
     /// The objects of a kind, less those that another definition replaces.
@@ -78,7 +71,17 @@ impl<'r> Inventory<'r> {
         self.release.of_kind(kind).filter(|object| {
             let standing = self.get(&object.kind, &object.namespace, &object.name);
             standing.is_some_and(|standing| ptr::eq(standing, *object))
+                && (object.reviewed || !self.is_replaced_by_render(object))
         })
+    }
+
+    /// Whether this is the only copy of an object under review that omits its namespace.
+    fn is_replaced_by_render(&self, copy: &Object) -> bool {
+        let namesakes = self.release.named(&copy.kind, &copy.name);
+        let mut others = namesakes.filter(|other| other.namespace != copy.namespace).peekable();
+        is_live(copy)
+            && others.peek().is_some()
+            && others.all(|other| other.reviewed && !other.names_its_namespace())
     }
 
     /// The object of this kind and name in the namespace of `near`. An omitted namespace matches

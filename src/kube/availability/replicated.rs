@@ -145,8 +145,7 @@ struct Surroundings<'r> {
 impl<'r> Surroundings<'r> {
     fn judge(&self, subject: Subject<'r>) -> Option<Replicated<'r>> {
         let Subject { object, metadata, replicas, placement, is_quorum } = subject;
-        let namespace =
-            self.release.named("Namespace", &object.namespace).max_by_key(|it| it.reviewed);
+        let namespace = self.release.get("Namespace", "", &object.namespace);
         let declaration = self.declarations.covering(object, namespace);
         let webhook =
             namespace.filter(|_| !is_live(object)).and_then(|it| Webhook::new(it, metadata));

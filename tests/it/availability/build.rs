@@ -187,6 +187,15 @@ pub fn alone(input: &[Value]) -> Run {
     readable(states(&[], input).check(&["input.yaml"]))
 }
 
+pub fn in_context(context: &[Value], input: &[Value]) -> Run {
+    let scratch = states(&[], input);
+    readable(scratch.write("context.yaml", list(context)).check(&[
+        "input.yaml",
+        "--context",
+        "context.yaml",
+    ]))
+}
+
 /// Silence about input that was not read would prove nothing.
 fn readable(run: Run) -> Run {
     assert!(run.code < 2, "{run:?}");

@@ -155,3 +155,9 @@ fn the_strictest_declaration_counts() {
     let modest = gateway().annotated("probity/failure-tolerance", "node");
     only(&alone(&[namespace(Some("zone"), "a"), modest]), ZONES, "error");
 }
+
+#[test]
+fn the_namespace_may_come_from_the_context() {
+    assert_silent(&in_context(&[namespace(Some("zone"), "a,b,c").live()], &[bare_quorum()]));
+    only(&in_context(&[namespace(Some("zone"), "a,b").live()], &[bare_quorum()]), ZONES, "error");
+}

@@ -120,3 +120,9 @@ fn what_the_previous_state_holds_is_not_misnamed() {
     assert_silent(&change(&[secret("web").live()], &input));
     only(&change(&[secret("web")], &input), "mounted-object-removed", "error");
 }
+
+#[test]
+fn the_context_supplies_the_object_but_no_candidate() {
+    assert_silent(&in_context(&[secret("web")], &[needing("web"), secret("web-keys")]));
+    assert_silent(&in_context(&[secret("web-keys")], &[needing("web")]));
+}

@@ -253,3 +253,27 @@ fn verbose_says_which_promise_keeps_the_rule_silent() {
     let automatic = [etcd("kv"), operator(&["--enable-etcd-spec-auto-reconcile"])];
     assert_says(&verbose(secure_etcd(), &automatic), "Deployment etcd-druid turns automatic");
 }
+
+#[test]
+fn the_setting_promises_a_reconcile_and_no_more() {
+    let with_setting = |input: &[Value]| {
+        let scratch = states(&[secure_etcd()], input);
+        scratch.write(".probity.yaml", "version: 1\netcd-auto-reconcile: true\n");
+        scratch
+    };
+    let run = with_setting(&[etcd("kv")]).run(&[&["check", "--verbose"], &CHANGE[..]].concat());
+    assert_eq!(run.code, 0, "{run:?}");
+    assert_says(&json!(run.stdout), "`etcd-auto-reconcile` is set");
+    let suspended = etcd("kv").annotated("druid.gardener.cloud/suspend-etcd-spec-reconcile", "");
+    only(&with_setting(&[suspended]).check(&CHANGE), RULE, "error");
+    only(&with_setting(&[etcd("kv"), members(&FRONT_CA)]).check(&CHANGE), RULE, "error");
+}
+
+#[test]
+fn a_clusters_old_copy_of_the_etcd_protects_nothing() {
+    let cluster = [secure_etcd().live(), members(&FRONT_CA)];
+    only(&in_context(&cluster, &[etcd("kv")]), RULE, "error");
+    only(&in_context(&cluster, &[etcd("kv").without_namespace()]), RULE, "error");
+    assert_silent(&in_context(&cluster, &[secure_etcd().without_namespace()]));
+    assert_silent(&in_context(&[etcd("kv").live(), members(&FRONT_CA)], &[secret("unrelated")]));
+}
