@@ -17,7 +17,6 @@ mod replicated;
 mod selector;
 mod tolerance;
 
-pub use etcd::TlsBlock;
 pub use misnamed::{NearMiss, misnamed};
 pub use needs::Consumer;
 pub use orphans::{Orphans, Outlook, orphans};
