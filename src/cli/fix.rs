@@ -48,7 +48,7 @@ pub fn apply(options: &Options) -> Result<Outcome, String> {
 /// Prints the diff, and on standard error what it means.
 pub fn preview(report: &Report) -> Result<(), String> {
     let changes = fix::plan(&report.outcome);
-    console::print(&diff::render(report, &changes))?;
+    console::print(&diff::render(&report.redactor, &changes))?;
     let findings = &report.outcome.findings;
     let calls = changes.iter().map(|change| change.count).sum();
     if calls > 0 {

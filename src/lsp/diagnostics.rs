@@ -10,7 +10,7 @@ use gen_lsp_types::{
 
 use crate::check::{InputError, Location, Reported};
 use crate::input::disk;
-use crate::report::{caveats, fix_title};
+use crate::report::{caveats, error_text, fix_title};
 use crate::rules::Severity;
 use crate::source::{Position, SourceFile};
 
@@ -45,8 +45,7 @@ pub fn error_in_place(error: &InputError) -> Diagnostic {
 
 /// An error in another file, which leaves this one unchecked or checked in part.
 pub fn error_elsewhere(error: &InputError) -> Diagnostic {
-    let line = error.position.map(|at| format!(":{}", at.line)).unwrap_or_default();
-    let message = format!("The check is incomplete: {}{line}: {}", error.file, error.message);
+    let message = format!("The check is incomplete: {}", error_text(error));
     diagnostic(lsp::Range::default(), Severity::Warning, message)
 }
 

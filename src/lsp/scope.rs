@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use ignore::{DirEntry, WalkBuilder};
+
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,23 +47,58 @@ impl Scope {
         matches!(self, Self::Rendered(_))
     }
 
-    /// What to hand to the check. `open` files count even if they are new, or ignored by git.
-    pub fn paths<'o>(&self, open: impl Iterator<Item = &'o PathBuf>) -> Vec<PathBuf> {
-        let depth = match self {
-            Self::Rendered(root) => return vec![root.clone()],
-            Self::Workspace(_) => None,
-            Self::Folder(_) => Some(1),
-        };
-        let mut walk = ignore::WalkBuilder::new(self.folder());
-        walk.hidden(false).require_git(false).max_depth(depth).filter_entry(|entry| {
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            let path = entry.path();
-            !is_folder || !(entry.file_name() == ".git" || is_chart(path) || is_kustomization(path))
-        });
-        let found = walk.build().flatten().map(ignore::DirEntry::into_path);
-        let found = found.filter(|path| is_manifest(path) && path.is_file());
-        found.chain(open.cloned()).collect::<BTreeSet<_>>().into_iter().collect()
+    /// What to hand to the check, besides the open files.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Rendered(root) => vec![root.clone()],
+            Self::Workspace(root) => around_rendered(root),
+            Self::Folder(folder) => walk(folder)
+                .max_depth(Some(1))
+                .build()
+                .flatten()
+                .map(DirEntry::into_path)
+                .filter(|path| is_manifest(path) && path.is_file())
+                .collect(),
+        }
     }
+}
+
+/// The fewest folders and files that cover a workspace but for its charts and kustomizations.
+///
+/// Folders are better than their files, since the configuration's `exclude` applies within them.
+fn around_rendered(root: &Path) -> Vec<PathBuf> {
+    let mut walk = walk(root);
+    walk.filter_entry(|entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let path = entry.path();
+        is_manifest(path)
+            || (is_folder && !path.ends_with(".git") && !path.parent().is_some_and(is_rendered))
+    });
+    let found: Vec<_> = walk.build().flatten().map(DirEntry::into_path).collect();
+    let rendered: BTreeSet<_> =
+        found.iter().map(PathBuf::as_path).filter(|path| is_rendered(path)).collect();
+    let mixed: BTreeSet<_> = rendered.iter().flat_map(|folder| folder.ancestors()).collect();
+    if mixed.is_empty() {
+        return vec![root.to_owned()];
+    }
+    let is_beside = |path: &&PathBuf| {
+        !mixed.contains(path.as_path())
+            && path
+                .parent()
+                .is_some_and(|parent| mixed.contains(parent) && !rendered.contains(parent))
+    };
+    found.iter().filter(is_beside).cloned().collect()
+}
+
+fn walk(folder: &Path) -> WalkBuilder {
+    let mut walk = WalkBuilder::new(folder);
+    walk.hidden(false).ignore(false).git_global(false).require_git(false);
+    walk.sort_by_file_name(Ord::cmp);
+    walk
+}
+
+fn is_rendered(folder: &Path) -> bool {
+    is_chart(folder) || is_kustomization(folder)
 }
 
 fn is_chart(folder: &Path) -> bool {

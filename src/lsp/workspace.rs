@@ -143,23 +143,21 @@ impl Workspace {
         for error in &outcome.errors {
             let path = disk::real(Path::new(&error.file));
             let document = self.documents.get(&path);
-            // Every YAML file of a workspace is named to the check, and most need not be manifests.
-            let is_plain_file =
-                !scope.waits_for_save() && error.position.is_some() && !is_config(&path);
-            match document {
-                Some(document) if is_plain_file && !document.text.contains("apiVersion") => {}
-                Some(_) => {
-                    diagnostics.entry(path).or_default().push(diagnostics::error_in_place(error))
-                }
-                None if is_plain_file => {}
-                None => {
-                    for open in self.open_in(scope) {
-                        diagnostics
-                            .entry(open.clone())
-                            .or_default()
-                            .push(diagnostics::error_elsewhere(error));
-                    }
-                }
+            let text = document
+                .map(|open| open.text.clone())
+                .or_else(|| std::fs::read_to_string(&path).ok());
+            if !scope.waits_for_save() && text.is_some_and(|text| is_foreign(&path, &text)) {
+                continue;
+            }
+            if document.is_some() {
+                diagnostics.entry(path).or_default().push(diagnostics::error_in_place(error));
+                continue;
+            }
+            for open in self.open_in(scope) {
+                diagnostics
+                    .entry(open.clone())
+                    .or_default()
+                    .push(diagnostics::error_elsewhere(error));
             }
         }
         Checked { findings: outcome.findings, diagnostics }
@@ -171,12 +169,13 @@ impl Workspace {
         let unsaved = self.documents.iter().filter(|(path, document)| {
             std::fs::read(path).ok().is_none_or(|saved| saved != document.text.as_bytes())
         });
+        let mut paths = scope.paths();
+        if !scope.waits_for_save() {
+            // A walk would miss a file that is new, or that git ignores.
+            paths.extend(self.open_in(scope).cloned());
+        }
         let options = Options {
-            paths: scope
-                .paths(self.open_in(scope))
-                .iter()
-                .map(|path| disk::shorten(path))
-                .collect(),
+            paths: paths.iter().map(|path| disk::shorten(path)).collect(),
             unsaved: unsaved
                 .map(|(path, document)| (path.clone(), document.text.clone()))
                 .collect(),
@@ -213,6 +212,9 @@ impl Workspace {
     }
 }
 
-fn is_config(path: &Path) -> bool {
-    path.to_string_lossy().contains(".probity")
+/// Every open YAML file is named to the check, but most are neither manifests nor our settings.
+fn is_foreign(path: &Path, text: &str) -> bool {
+    let is_settings = path.file_stem().is_some_and(|stem| stem == ".probity")
+        || (text.contains("version:") && text.contains("rules:"));
+    !is_settings && !text.contains("apiVersion")
 }

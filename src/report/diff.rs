@@ -2,26 +2,19 @@
 
 use similar::{ChangeTag, TextDiff};
 
-use super::{Report, for_log, visible};
+use super::{Redactor, for_log, visible};
 use crate::check::fix::FileChange;
 use crate::source::SourceFile;
 
 const CONTEXT_LINES: usize = 3;
 
-pub fn render(report: &Report, changes: &[FileChange]) -> String {
-    for_log(&changes.iter().map(|change| file(report, change)).collect::<String>())
+pub fn render(redactor: &Redactor, changes: &[FileChange]) -> String {
+    for_log(&changes.iter().map(|change| file(redactor, change)).collect::<String>())
 }
 
-fn file(report: &Report, change: &FileChange) -> String {
-    let redactor = &report.redactor;
+fn file(redactor: &Redactor, change: &FileChange) -> String {
     let before = SourceFile::new(&change.name, None, change.before.clone());
     let after = SourceFile::new("", None, change.after.clone());
-    // Which lines of a template end up in a Secret is not known, so one such fix hides them all.
-    let feeds_secret = report.outcome.findings.iter().any(|finding| {
-        finding.fix.as_ref().is_some_and(|fix| fix.file.name == change.name)
-            && redactor.renders_into_secret(&finding.location)
-    });
-
     let name = visible(change.name.trim_start_matches('/'));
     let mut out = format!("--- a/{name}\n+++ b/{name}\n");
     let lines = |text| str::split_inclusive(text, '\n').collect::<Vec<_>>();
@@ -33,7 +26,7 @@ fn file(report: &Report, change: &FileChange) -> String {
             // Fixes add no line, so a line has one number on both sides.
             let line = row.old_index().or(row.new_index()).unwrap_or_default() + 1;
             let is_new = row.tag() == ChangeTag::Insert && !redactor.holds_secret(&before, line);
-            let text = redactor.line(if is_new { &after } else { &before }, line, feeds_secret);
+            let text = redactor.line(if is_new { &after } else { &before }, line);
             let ending = match row.value() {
                 value if value.ends_with("\r\n") => "\r\n",
                 value if value.ends_with('\n') => "\n",

@@ -1,7 +1,7 @@
 //! GitHub's workflow commands, which become annotations.
 
 use super::repository::Repository;
-use super::{Report, for_log, plain_text, visible};
+use super::{Report, error_text, for_log, plain_text, visible};
 use crate::check::{InputError, Reported};
 use crate::rules::Severity;
 
@@ -34,11 +34,12 @@ fn annotation(finding: &Reported, repository: &Repository) -> String {
 
 fn input_error(error: &InputError, repository: &Repository) -> String {
     let mut properties = Vec::new();
-    properties
-        .extend((!error.file.is_empty()).then(|| ("file", repository.named(&error.file).path)));
-    properties.extend(error.position.map(|at| ("line", at.line.to_string())));
+    if let Some(file) = repository.file_of(error) {
+        properties.push(("file", file.path));
+        properties.extend(error.position.map(|at| ("line", at.line.to_string())));
+    }
     properties.push(("title", "probity could not read its input".to_owned()));
-    command("error", &properties, &error.message)
+    command("error", &properties, &error_text(error))
 }
 
 fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {

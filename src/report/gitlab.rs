@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::repository::Repository;
 use super::text::to_json;
-use super::{Report, caveats};
+use super::{Report, caveats, error_text};
 use crate::rules::Severity;
 
 pub fn render(report: &Report, repository: &Repository) -> String {
@@ -26,9 +26,9 @@ pub fn render(report: &Report, repository: &Repository) -> String {
     });
     // Without these, a chart that no longer renders would show as having had its findings fixed.
     let errors = outcome.errors.iter().enumerate().map(|(index, error)| {
-        let path = repository.named(&error.file).path;
+        let path = repository.file_of(error).map_or_else(|| ".".to_owned(), |file| file.path);
         json!({
-            "description": error.message,
+            "description": error_text(error),
             "check_name": "input-error",
             "fingerprint": format!("input-error-{index}-{path}"),
             "severity": "blocker",

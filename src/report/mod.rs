@@ -15,7 +15,7 @@ pub use redact::Redactor;
 pub use repository::{Repository, file_uri};
 pub use text::{for_log, visible};
 
-use crate::check::{Fix, Located, Location, Outcome, Reported};
+use crate::check::{Fix, InputError, Located, Location, Outcome, Reported};
 use crate::rules::Severity;
 
 /// An outcome with no secret and no control character left in its messages.
@@ -72,6 +72,13 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn place(location: &Location) -> String {
     let start = location.start();
     format!("{}:{}:{}", visible(&location.file.name), start.line, start.column)
+}
+
+/// An input error with as much of its place as is known.
+pub fn error_text(error: &InputError) -> String {
+    let position = error.position.map(|at| format!(":{}:{}", at.line, at.column));
+    let separator = if error.file.is_empty() { "" } else { ": " };
+    format!("{}{}{separator}{}", visible(&error.file), position.unwrap_or_default(), error.message)
 }
 
 pub fn fix_title(fix: &Fix) -> String {

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashMap;
 
+use crate::check::InputError;
 use crate::source::SourceFile;
 
 const NOT_IN_URI: &AsciiSet =
@@ -36,24 +37,21 @@ impl Repository {
         self.resolve(&file.name, file.path.as_deref().unwrap_or(Path::new(&file.name)))
     }
 
-    pub fn named(&self, name: &str) -> RepositoryPath {
-        self.resolve(name, Path::new(name))
+    /// `None` for an error about an option, a pipe or a missing file.
+    pub fn file_of(&self, error: &InputError) -> Option<RepositoryPath> {
+        Some(self.resolve(&error.file, Path::new(&error.file))).filter(|path| path.exists)
     }
 
     fn resolve(&self, name: &str, path: &Path) -> RepositoryPath {
         let resolve = || match path.canonicalize() {
             Ok(real) => {
                 let inside = real.strip_prefix(&self.root).ok();
-                let path = inside.map_or_else(|| absolute(&real), |inside| relative(inside, "."));
+                let path = inside.map_or_else(|| absolute(&real), relative);
                 RepositoryPath { path, exists: true, is_outside: inside.is_none() }
             }
             Err(_) => {
-                let name = if name == "-" { "" } else { name.trim_matches(['<', '>']) };
-                RepositoryPath {
-                    path: relative(Path::new(name), "stdin"),
-                    exists: false,
-                    is_outside: false,
-                }
+                let name = name.trim_matches(['<', '>']);
+                RepositoryPath { path: relative(Path::new(name)), exists: false, is_outside: false }
             }
         };
         self.resolved.borrow_mut().entry(name.to_owned()).or_insert_with(resolve).clone()
@@ -84,8 +82,8 @@ fn absolute(path: &Path) -> String {
     text.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-fn relative(path: &Path, if_empty: &str) -> String {
+fn relative(path: &Path) -> String {
     let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
     let names: Vec<_> = names.map(|part| part.as_os_str().to_string_lossy()).collect();
-    if names.is_empty() { if_empty.to_owned() } else { names.join("/") }
+    if names.is_empty() { ".".to_owned() } else { names.join("/") }
 }

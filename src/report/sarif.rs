@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::repository::Repository;
 use super::text::to_json;
-use super::{Report, caveats, severity_name};
+use super::{Report, caveats, error_text, severity_name};
 use crate::check::{Fix, InputError, Located, Location, Reported};
 use crate::rules::{self, Severity};
 use crate::source::Position;
@@ -151,9 +151,9 @@ fn fix(fix: &Fix, repository: &Repository) -> Value {
 }
 
 fn input_error(error: &InputError, repository: &Repository) -> Value {
-    let mut notification = json!({"level": "error", "message": message(&error.message)});
-    if !error.file.is_empty() {
-        let mut place = json!({"artifactLocation": {"uri": repository.named(&error.file).uri()}});
+    let mut notification = json!({"level": "error", "message": message(&error_text(error))});
+    if let Some(file) = repository.file_of(error) {
+        let mut place = json!({"artifactLocation": {"uri": file.uri()}});
         if let Some(at) = error.position {
             place["region"] = json!({"startLine": at.line, "startColumn": at.utf16_column});
         }

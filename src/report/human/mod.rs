@@ -6,7 +6,7 @@ mod frame;
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
-use super::{Redactor, Report, counted, for_log, place, severity_name, visible};
+use super::{Redactor, Report, counted, error_text, for_log, place, severity_name};
 use crate::check::{InputError, Located, Location, Reported};
 use crate::rules::Severity;
 
@@ -126,13 +126,8 @@ impl Page<'_> {
     }
 
     fn error(&mut self, error: &InputError) {
-        let mut place = visible(&error.file);
-        if let Some(at) = error.position {
-            place += &format!(":{}:{}", at.line, at.column);
-        }
-        let separator = if place.is_empty() { "" } else { ": " };
-        let message = error.message.replace('\n', "\n    ");
-        self.out += &format!("{} {place}{separator}{message}\n", self.paint(FAULT, "error:"));
+        let text = error_text(error).replace('\n', "\n    ");
+        self.out += &format!("{} {text}\n", self.paint(FAULT, "error:"));
     }
 
     fn field(&mut self, title: &str, text: &str) {

@@ -35,10 +35,7 @@ pub struct Quote {
 }
 
 impl Redactor {
-    pub fn new(mut secrets: Vec<Location>) -> Self {
-        let rendered = secrets.iter_mut().filter_map(|secret| secret.rendered.take());
-        let rendered: Vec<_> = rendered.map(|secret| *secret).collect();
-        secrets.extend(rendered);
+    pub fn new(secrets: Vec<Location>) -> Self {
         let mut ranges = FxHashMap::<_, Vec<_>>::default();
         for secret in &secrets {
             ranges.entry(secret.file.name.clone()).or_default().push(secret.range.clone());
@@ -66,7 +63,7 @@ impl Redactor {
         let start = text.floor_char_boundary(location.range.start.min(line.end));
         let near = near(text, start);
         let line = line.start.max(near.start)..line.end.min(near.end);
-        let hidden = self.hidden(file, line.clone(), self.renders_into_secret(location));
+        let hidden = self.hidden(file, line.clone());
         // The focus grows to hold a mask that it touches, so that the mask shows once.
         let mut focus = start..text.floor_char_boundary(location.range.end.clamp(start, line.end));
         for range in &hidden {
@@ -83,20 +80,14 @@ impl Redactor {
     }
 
     /// A whole line with its tabs, for a diff.
-    pub fn line(&self, file: &SourceFile, line: usize, is_secret: bool) -> String {
+    pub fn line(&self, file: &SourceFile, line: usize) -> String {
         let line = file.line_range(line);
-        let masked = mask(&file.text, line.clone(), &self.hidden(file, line, is_secret));
+        let masked = mask(&file.text, line.clone(), &self.hidden(file, line));
         masked.split('\t').map(visible).collect::<Vec<_>>().join("\t")
     }
 
     pub fn holds_secret(&self, file: &SourceFile, line: usize) -> bool {
         self.secrets_in(file, file.line_range(line)).next().is_some()
-    }
-
-    /// Whether a place in a template becomes part of a Secret's value.
-    pub fn renders_into_secret(&self, location: &Location) -> bool {
-        let rendered = location.rendered.as_deref();
-        rendered.is_some_and(|at| self.secrets_in(&at.file, at.range.clone()).next().is_some())
     }
 
     fn secrets_in(
@@ -110,13 +101,13 @@ impl Redactor {
     }
 
     /// What to hide of one line, sorted and disjoint.
-    fn hidden(&self, file: &SourceFile, line: Range<usize>, is_secret: bool) -> Vec<Range<usize>> {
+    fn hidden(&self, file: &SourceFile, line: Range<usize>) -> Vec<Range<usize>> {
         // The line before may hold the name of this value, or the option that it belongs to.
         let previous = file.line_range(file.line_of(line.start).saturating_sub(1)).start;
         let from = previous.max(near(&file.text, line.start).start);
         let found = self.find(&file.text[from..line.end], Style::Code);
         let found = found.into_iter().map(|range| from + range.start..from + range.end);
-        let secrets = self.secrets_in(file, line.clone()).chain(is_secret.then(|| line.clone()));
+        let secrets = self.secrets_in(file, line.clone());
         let indented = line.end - file.text[line.clone()].trim_start().len();
         let boundary = |offset: usize| file.text.floor_char_boundary(offset);
         let mut hidden: Vec<_> = found

@@ -95,6 +95,29 @@ fn other_peoples_yaml_gets_no_diagnostics() {
 }
 
 #[test]
+fn a_workspace_is_checked_around_its_charts_and_as_configured() {
+    let scratch = Scratch::new();
+    write_chart(&scratch, str::to_owned);
+    scratch.write(
+        ".probity.yaml",
+        "version: 1\nexclude: [fixtures]\nrules: {curl-without-fail: off}\n",
+    );
+    let other = queue().replace("queue", "other");
+    scratch.write("deploy/queue.yaml", queue()).write("fixtures/other.yaml", other);
+    let mut editor = Editor::start(&scratch);
+    editor.open("new.yaml", "");
+    assert_eq!(editor.rules("deploy/queue.yaml"), INCIDENT[2..]);
+    for name in ["new.yaml", "fixtures/other.yaml", "queue/templates/statefulset.yaml"] {
+        assert_eq!(editor.rules(name), [""; 0]);
+    }
+    scratch.write(".probity.yaml", "version: 1\nrule: {}\n");
+    editor.tell("didSave", ".probity.yaml");
+    let message = &editor.diagnostics("new.yaml")[0]["message"];
+    assert!(message.as_str().unwrap().contains(".probity.yaml:2"), "{message}");
+    editor.quit();
+}
+
+#[test]
 #[ignore = "needs helm"]
 fn a_template_is_checked_again_on_save() {
     let (scratch, name) = (Scratch::new(), "queue/templates/scripts.yaml");
