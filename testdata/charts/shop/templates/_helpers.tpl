@@ -1,0 +1,4 @@
+{{- define "shop.live" -}}
+echo checking
+curl -s http://localhost:{{ .Values.port }}/live || exit 1
+{{- end }}

@@ -1,0 +1,103 @@
+//! Which files are judged together.
+
+use super::*;
+use crate::support::{Scratch, check};
+
+const MISSING: &str = "rbac-missing";
+
+fn releases(run: &Run) -> u64 {
+    run.json()["summary"]["releases"].as_u64().unwrap()
+}
+
+/// The incident's Role with another verb, and everything else in the incident.
+fn role_and_rest(verb: &str) -> (String, String) {
+    let incident = incident();
+    let mut documents: Vec<_> = incident.split("---\n").collect();
+    (documents.remove(1).replace("patch", verb), documents.join("---\n"))
+}
+
+#[test]
+fn equal_definitions_are_no_conflict() {
+    let scratch = Scratch::new();
+    scratch.write("a/c.yaml", config_map("c", "same")).write("b/c.yaml", config_map("c", "'same'"));
+    assert_eq!(releases(&scratch.check(&["."])), 1);
+}
+
+#[test]
+fn a_shared_file_is_judged_with_each_definition_that_it_depends_on() {
+    let (good, rest) = role_and_rest("patch");
+    for (first, second) in [(&good, &role_and_rest("get").0), (&role_and_rest("get").0, &good)] {
+        let scratch = Scratch::new();
+        scratch.write("app.yaml", &rest).write("binding.yaml", BINDING);
+        scratch.write("dev/role.yaml", first).write("prod/role.yaml", second);
+        let run = scratch.check(&["."]);
+        assert_eq!(releases(&run), 2);
+        assert_eq!(places(&run, MISSING), ["app.yaml:23"]);
+        assert_eq!(places(&run, CURL), ["app.yaml:23", "app.yaml:26"]);
+    }
+}
+
+#[test]
+fn a_folder_keeps_its_files_together() {
+    let scratch = Scratch::new();
+    for (folder, role) in [("dev", "one"), ("prod", "two")] {
+        let app = incident().replace("queue-labeller", role);
+        scratch.write(&format!("{folder}/app.yaml"), app.replace("queue:1", role));
+        scratch.write(&format!("{folder}/binding.yaml"), BINDING.replace("queue-labeller", role));
+    }
+    let run = scratch.check(&["."]);
+    assert_eq!((releases(&run), places(&run, MISSING)), (2, vec![]));
+    let unique: std::collections::BTreeSet<_> = fingerprints(&run).into_iter().collect();
+    assert_eq!((places(&run, CURL).len(), unique.len()), (4, run.findings().len()));
+}
+
+#[test]
+fn unrelated_conflicts_do_not_hide_files_from_each_other() {
+    let scratch = Scratch::new();
+    for version in ["1", "2", "3"] {
+        scratch.write(&format!("app/{version}.yaml"), incident().replace("queue:1", version));
+    }
+    for label in ["a", "b"] {
+        let binding =
+            BINDING.replace("{name: queue}", &format!("{{name: queue, labels: {{v: {label}}}}}"));
+        scratch.write(&format!("rbac/{label}.yaml"), binding);
+    }
+    let run = scratch.check(&["."]);
+    assert_eq!((releases(&run), places(&run, MISSING)), (3, vec![]));
+}
+
+#[test]
+fn each_release_is_compared_with_its_own_earlier_files() {
+    let scratch = Scratch::new();
+    for (folder, name) in [("dev", "a"), ("prod", "b")] {
+        let before = format!("{}---\n{}", pod("p", name), config_map(name, "x"));
+        scratch.write(&format!("old/{folder}/app.yaml"), &before);
+        scratch.write(
+            &format!("new/{folder}/app.yaml"),
+            if name == "a" { before } else { pod("p", name) },
+        );
+    }
+    let run = scratch.check(&["new", "--previous", "old"]);
+    assert_eq!(places(&run, "mounted-object-removed"), ["new/prod/app.yaml:8"]);
+}
+
+#[test]
+fn the_context_is_seen_but_draws_no_findings() {
+    let scratch = Scratch::new();
+    scratch.write("app.yaml", incident());
+    scratch.write("cluster.yaml", format!("{}---\n{BINDING}", script("s", &[UNCHECKED])));
+    let run = scratch.check(&["app.yaml", "--context", "cluster.yaml"]);
+    assert_eq!(places(&run, MISSING), NOTHING);
+    assert_eq!(places(&run, CURL), ["app.yaml:33", "app.yaml:36"]);
+}
+
+#[test]
+fn a_call_that_two_probes_reach_is_reported_once() {
+    let second =
+        "          livenessProbe: {timeoutSeconds: 15, exec: {command: [/scripts/ready.sh]}}\n";
+    let text =
+        incident().replace("          volumeMounts:", &format!("{second}          volumeMounts:"));
+    let run = check(&text, &[]);
+    assert_eq!(places(&run, CURL), ["input.yaml:33", "input.yaml:36"]);
+    assert_eq!(places(&run, "probe-ignores-error").len(), 2);
+}
