@@ -12,6 +12,7 @@ use crate::yaml::{self, Chunk, Node};
 
 /// Below this many documents, handing them to other threads costs more than it saves.
 const DOCUMENTS_PER_TASK: usize = 32;
+const MAX_ACTIONS_TRIED: usize = 200;
 const SOURCE_COMMENT: &str = "# Source: ";
 
 #[derive(Debug, Default)]
@@ -158,22 +159,31 @@ pub fn template_action(text: &str, error: &yaml::Error) -> Option<usize> {
     let start = text[..at].rfind("\n---").unwrap_or(0);
     let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let end = text[at..].find('\n').map_or(text.len(), |newline| at + newline);
-    // Braces further up may be an alert's text; only those of control flow prove a template.
-    let is_control = |rest: &str| {
-        let word = rest[2..].trim_start_matches(['-', '+', ' ']);
-        ["if ", "range ", "with ", "for ", "include ", "define ", "/*", "$"]
-            .iter()
-            .any(|keyword| word.starts_with(keyword))
-    };
     let openings = ["{{", "{%"].into_iter().flat_map(|open| text[start..end].match_indices(open));
-    (openings.map(|(offset, _)| start + offset))
-        .filter(|&open| {
-            let starts_line = open == 0 || text[..open].ends_with('\n');
-            let before = text[..open].trim_end_matches(' ');
-            let stands_alone = before.is_empty() || before.ends_with('\n');
-            open >= line_start || starts_line || (stands_alone && is_control(&text[open..]))
-        })
+    let is_structure = |&open: &usize| {
+        let before = text[..open].trim_end_matches(' ');
+        let stands_alone = before.is_empty() || before.ends_with('\n');
+        // In a block scalar, braces are more likely an alert's or a dashboard's own.
+        stands_alone && !is_in_block_scalar(&before[start.min(before.len())..], open - before.len())
+    };
+    // Looking up from each of thousands of lines would take quadratic time.
+    let nearest: Vec<_> = openings.map(|(offset, _)| start + offset).collect();
+    nearest
+        .into_iter()
+        .rev()
+        .take(MAX_ACTIONS_TRIED)
+        .filter(|open| *open >= line_start || is_structure(open))
         .min()
+}
+
+/// Whether a line with this margin, after these lines, belongs to a `|` or `>` scalar.
+fn is_in_block_scalar(before: &str, mut margin: usize) -> bool {
+    before.lines().rev().filter(|line| !line.trim().is_empty()).any(|line| {
+        let own = line.len() - line.trim_start().len();
+        let is_parent = own < margin;
+        margin = margin.min(own);
+        is_parent && line.trim_end().trim_end_matches(['-', '+']).ends_with(['|', '>'])
+    })
 }
 
 #[cfg(test)]

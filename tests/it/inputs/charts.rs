@@ -199,6 +199,8 @@ fn a_chart_is_compared_with_its_earlier_render_even_after_a_move() {
         (places(&run, REMOVED), places(&run, CURL)),
         (vec!["app/templates/a.yaml:8".into()], vec![])
     );
+    git(&scratch, "add app/charts");
+    git(&scratch, "commit -qm vendor app/charts");
     git(&scratch, "mv app moved");
     assert_eq!(places(&scratch.check(&CHANGED), REMOVED), ["moved/templates/a.yaml:8"]);
 }
