@@ -80,18 +80,24 @@ impl<'m> Conflicts<'m> {
         } else {
             folders.into_values().collect()
         };
-        let families: Vec<Vec<Vec<usize>>> = (self.families(&groups, &disputed).into_iter())
-            .map(|family| {
-                let parts = family.into_iter().map(|group| groups[group].clone());
-                parts.flat_map(|files| self.split(files, depth + 1)).collect()
-            })
-            .collect();
-        let count = families.iter().map(Vec::len).max().unwrap_or(1);
-        let release = |index: usize| {
-            let chosen = families.iter().flat_map(|parts| parts.get(index).unwrap_or(&parts[0]));
-            shared.iter().chain(chosen).copied().collect()
+        let parts: Vec<_> =
+            groups.into_iter().flat_map(|files| self.split(files, depth + 1)).collect();
+        let mut releases: Vec<Agreement> = Vec::new();
+        for part in &parts {
+            if !releases.iter_mut().any(|release| release.admit(part, &self.claims)) {
+                let mut release = Agreement::default();
+                release.admit(part, &self.claims);
+                releases.push(release);
+            }
+        }
+        // A release also sees each part that it has no quarrel with.
+        let complete = |mut release: Agreement| {
+            for part in &parts {
+                release.admit(part, &self.claims);
+            }
+            release.files.into_iter().chain(shared.iter().copied()).collect()
         };
-        (0..count).map(release).collect()
+        releases.into_iter().map(complete).collect()
     }
 
     fn disputed(&self, files: &[usize]) -> FxHashSet<usize> {
@@ -100,30 +106,6 @@ impl<'m> Conflicts<'m> {
             .filter(|c| *first.entry(c.object).or_insert(c.definition) != c.definition)
             .map(|claim| claim.object)
             .collect()
-    }
-
-    /// The groups that a chain of disputes connects.
-    fn families(&self, groups: &[Vec<usize>], disputed: &FxHashSet<usize>) -> Vec<BTreeSet<usize>> {
-        let objects_of = |group: usize| {
-            let claims = groups[group].iter().flat_map(|&file| &self.claims[file]);
-            claims.map(|claim| claim.object).filter(|object| disputed.contains(object))
-        };
-        let mut claimants: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-        for group in 0..groups.len() {
-            objects_of(group).for_each(|object| claimants.entry(object).or_default().push(group));
-        }
-        let mut unplaced: BTreeSet<_> = (0..groups.len()).collect();
-        let mut families = Vec::new();
-        while let Some(first) = unplaced.pop_first() {
-            let (mut family, mut pending) = (BTreeSet::new(), vec![first]);
-            while let Some(group) = pending.pop() {
-                family.insert(group);
-                let rivals = objects_of(group).filter_map(|object| claimants.remove(&object));
-                pending.extend(rivals.flatten().filter(|rival| unplaced.remove(rival)));
-            }
-            families.push(family);
-        }
-        families
     }
 
     /// Of these earlier files, the ones that stand for `release`: where they disagree, those whose
@@ -140,16 +122,33 @@ impl<'m> Conflicts<'m> {
             let shared = endings(&self.files[file].name).filter(|end| known.contains(end));
             std::cmp::Reverse(shared.count())
         });
-        let mut settled = FxHashMap::default();
-        order.retain(|&file| {
-            let claims = &self.claims[file];
-            let agrees = |c: &Claim| settled.get(&c.object).is_none_or(|&d| d == c.definition);
-            let fits = claims.iter().all(agrees);
-            settled.extend(claims.iter().filter(|_| fits).map(|c| (c.object, c.definition)));
-            fits
+        let mut chosen = Agreement::default();
+        for file in order {
+            chosen.admit(&[file], &self.claims);
+        }
+        chosen.files.into_iter().map(|file| self.files[file].clone()).collect()
+    }
+}
+
+/// Files that define nothing differently.
+#[derive(Default)]
+struct Agreement {
+    files: BTreeSet<usize>,
+    definitions: FxHashMap<usize, usize>,
+}
+
+impl Agreement {
+    /// Takes the files in, if all of them agree with those that it has.
+    fn admit(&mut self, files: &[usize], claims: &[Vec<Claim>]) -> bool {
+        let claims = || files.iter().flat_map(|&file| &claims[file]);
+        let agrees = claims().all(|claim| {
+            self.definitions.get(&claim.object).is_none_or(|&known| known == claim.definition)
         });
-        order.sort_unstable();
-        order.into_iter().map(|file| self.files[file].clone()).collect()
+        if agrees {
+            self.definitions.extend(claims().map(|claim| (claim.object, claim.definition)));
+            self.files.extend(files);
+        }
+        agrees
     }
 }
 
