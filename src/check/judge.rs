@@ -97,8 +97,7 @@ fn sighting(
     locator: &Locator,
 ) -> Option<Sighting> {
     let id = &finding.object;
-    let named =
-        || release.named(&id.kind, &id.name).filter(|object| object.namespace == id.namespace);
+    let named = || release.definitions(&id.kind, &id.namespace, &id.name);
     let object =
         named().find(|object| object.node.span.contains(finding.span)).or_else(|| named().last());
     let is_in_context = session.input.context.iter().any(|file| file.file == finding.span.file);

@@ -57,7 +57,10 @@ impl Store {
         }
         let mut manifests = self.parse(texts);
         manifests.retain(|manifest| !manifest.objects.is_empty());
-        let piped = manifests.iter().filter(|read| self.sources.file(read.file).path.is_none());
+        let piped = manifests.iter().filter(|read| {
+            self.sources.file(read.file).path.is_none()
+                && read.objects.iter().any(|object| object.template.is_some())
+        });
         self.origins.extend(piped.map(|manifest| (manifest.file, Origin::piped())));
         manifests.into_iter().map(Arc::new).collect()
     }
