@@ -11,6 +11,7 @@ mod kube;
 mod lsp;
 mod report;
 mod rules;
+mod shell;
 mod source;
 mod yaml;
 

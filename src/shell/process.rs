@@ -1,0 +1,240 @@
+//! The world outside the shell, and what one running command sees of it.
+
+use std::rc::Rc;
+
+use super::state::{File, Options, Runnable, Sink, State, Value, Variable};
+use super::{Event, Marks, Site, Status, Taint, Text, hole};
+
+/// A container as its script finds it.
+pub trait Environment {
+    fn variable(&self, name: &str) -> Option<Text>;
+    /// By absolute, normal path.
+    fn file(&self, path: &str) -> File;
+    /// Every file that is known.
+    fn paths(&self) -> Vec<&str>;
+}
+
+/// Runs the programs that the shell does not model itself.
+pub trait Host {
+    fn run(&mut self, process: &mut Process) -> Status;
+    /// Whether it knows a program of this name.
+    fn models(&self, name: &str) -> bool;
+}
+
+/// Where in the script a command stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Context {
+    /// Its status is being tested, which suspends `set -e`.
+    pub in_condition: bool,
+    pub in_loop_condition: bool,
+    /// How many loops enclose it.
+    pub loops: u8,
+    /// It stands before `|| true`, or under Bats' `run`.
+    pub dropped: bool,
+    /// It runs in the background or in a trap, away from the script's main line.
+    pub aside: bool,
+    /// In a trap, the status that a bare `exit` keeps.
+    pub trap_status: Option<Status>,
+}
+
+pub struct Process<'a> {
+    pub state: &'a mut State,
+    pub environment: &'a dyn Environment,
+    /// The program's name comes first.
+    pub args: &'a [Text],
+    pub site: Option<Site>,
+    pub context: Context,
+}
+
+impl<'a> Process<'a> {
+    /// The program's name, without its directory.
+    pub fn name(&self) -> &'a str {
+        self.args.first().map_or("", |name| base_name(name))
+    }
+
+    /// Where that name was written, which may be in a variable far from the command.
+    pub fn name_site(&self) -> Option<Site> {
+        let word = self.args.first()?;
+        word.site(word.len() - self.name().len()..word.len()).or(self.site)
+    }
+
+    pub fn operands(&self) -> &'a [Text] {
+        self.args.get(1..).unwrap_or_default()
+    }
+
+    pub fn argument_taint(&self) -> Taint {
+        self.args.iter().fold(Taint::empty(), |taint, arg| taint | arg.taint)
+    }
+
+    /// A variable of the process's environment.
+    pub fn variable(&self, name: &str) -> Option<Text> {
+        match self.state.shell.variables.get(name).filter(|variable| variable.exported) {
+            Some(variable) => match &variable.value {
+                Value::Scalar(text) => Some(text.clone()),
+                _ => None,
+            },
+            None => self.environment.variable(name),
+        }
+    }
+
+    pub fn assign(&mut self, name: &str, value: Value) {
+        self.state.assign(self.environment, name, value);
+    }
+
+    pub fn file(&self, path: &str) -> File {
+        self.state.file(self.environment, path)
+    }
+
+    pub fn take_input(&mut self) -> Text {
+        std::mem::take(&mut self.state.input)
+    }
+
+    /// A file's content, or standard input for `-`. `None` if the file does not exist.
+    pub fn read(&mut self, path: &str) -> Option<Text> {
+        match path {
+            "-" | "/dev/stdin" => Some(self.take_input()),
+            _ => self.state.read(self.environment, path),
+        }
+    }
+
+    /// Replaces a file's content.
+    pub fn write(&mut self, path: &str, content: &Text) {
+        let sink = self.state.open(self.environment, path, false);
+        self.state.write(&sink, content);
+    }
+
+    pub fn print(&mut self, text: &Text) {
+        self.print_to(1, text);
+    }
+
+    pub fn print_to(&mut self, descriptor: u8, text: &Text) {
+        let sink = self.state.outputs.get(descriptor).clone();
+        self.state.write(&sink, text);
+    }
+
+    /// Whether the script can read back what is printed.
+    pub fn output_is_kept(&self) -> bool {
+        *self.state.outputs.get(1) != Sink::Away
+    }
+
+    /// Marks this path as one that made the call which the run is about.
+    pub fn mark_called(&mut self, marks: Marks, status: Status) {
+        self.state.marks |= marks | Marks::CALLED | Marks::CALLED_HERE;
+        self.state.marks.set(Marks::DROPPED, self.context.dropped);
+        self.state.record(self.name_site(), Event::Fails(status.code));
+    }
+
+    /// A program of which nothing is known: it may print anything, and succeed or fail.
+    pub fn run_opaque(&mut self) -> Status {
+        let mut read = self.take_input().taint;
+        if self.state.marks.contains(Marks::CALLED) {
+            for operand in self.operands() {
+                let path = operand.rsplit(['=', '@']).next().unwrap_or_default();
+                if let Some(File::Regular(content, _)) =
+                    self.state.files.get(&self.state.resolve(path))
+                {
+                    read |= content.taint;
+                }
+            }
+        }
+        let given = self.argument_taint();
+        self.print(&Text::unknown().tainted(read | given));
+        let hint =
+            if given.contains(Taint::REPLY) { Taint::REPLY_ARGUMENT } else { Taint::empty() };
+        Status::ANY.tainted(read | hint)
+    }
+
+    /// A program that does look at its arguments, though we do not know how.
+    pub fn run_opaque_check(&mut self) -> Status {
+        self.run_opaque().tainted(self.argument_taint())
+    }
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+impl State {
+    /// Sets a variable, keeping its attributes.
+    pub fn assign(&mut self, environment: &dyn Environment, name: &str, value: Value) {
+        let mut variable = match self.shell.variables.get(name) {
+            Some(old) => Variable { value, ..**old },
+            None => Variable {
+                value,
+                exported: environment.variable(name).is_some(),
+                ..Variable::default()
+            },
+        };
+        variable.exported |= self.has(Options::ALLEXPORT);
+        self.shell_mut().variables.set(name, Some(Rc::new(variable)));
+    }
+
+    pub fn file(&self, environment: &dyn Environment, path: &str) -> File {
+        if path.is_empty() {
+            return File::Absent;
+        }
+        let path = self.resolve(path);
+        if let Some(file) = self.files.get(&path) {
+            return file.clone();
+        }
+        let parent = path.rsplit_once('/').map_or("", |(parent, _)| parent);
+        match self.files.get(parent) {
+            _ if hole::any_in(&path) => File::Unknown,
+            Some(File::ClosedDirectory) => File::Absent,
+            _ => environment.file(&path),
+        }
+    }
+
+    pub fn read(&self, environment: &dyn Environment, path: &str) -> Option<Text> {
+        match self.file(environment, path) {
+            _ if path == "/dev/null" => Some(Text::default()),
+            File::Regular(content, _) => Some((*content).clone()),
+            File::Absent => None,
+            _ => Some(Text::unknown()),
+        }
+    }
+
+    /// Opens a file for writing.
+    pub fn open(&mut self, environment: &dyn Environment, path: &str, append: bool) -> Sink {
+        let descriptor = match path {
+            "/dev/stdout" => Some(1),
+            "/dev/stderr" => Some(2),
+            _ => path.strip_prefix("/dev/fd/").and_then(|number| number.parse().ok()),
+        };
+        if let Some(descriptor) = descriptor {
+            return self.outputs.get(descriptor).clone();
+        }
+        if path.starts_with("/dev/") && !path.starts_with("/dev/shm/") || path.starts_with("/proc/")
+        {
+            return Sink::Away;
+        }
+        let file = match self.file(environment, path) {
+            File::Regular(content, runnable) => {
+                File::Regular(if append { content } else { Rc::default() }, runnable)
+            }
+            File::Unknown if append => File::Regular(Rc::new(Text::unknown()), Runnable::Yes),
+            _ => File::Regular(Rc::default(), Runnable::Yes),
+        };
+        let path = self.resolve(path);
+        self.set_file(&path, file);
+        Sink::File(path.as_str().into())
+    }
+
+    pub fn write(&mut self, sink: &Sink, text: &Text) {
+        match sink {
+            Sink::Away => {}
+            Sink::Capture(index) => {
+                if let Some(capture) = self.captures.get_mut(usize::from(*index)) {
+                    capture.push(text);
+                }
+            }
+            Sink::File(path) => {
+                if let Some(File::Regular(content, _)) =
+                    Rc::make_mut(&mut self.files).get_mut(&**path)
+                {
+                    Rc::make_mut(content).push(text);
+                }
+            }
+        }
+    }
+}

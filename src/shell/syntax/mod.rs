@@ -1,0 +1,47 @@
+//! Shell source to a syntax tree.
+
+mod braces;
+mod lower;
+mod parameter;
+mod tree;
+mod word;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use tree::*;
+pub use word::unescape;
+
+use super::{Origin, Site, Text};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseError {
+    pub site: Option<Site>,
+    pub message: String,
+    /// The script may be valid: it is nested deeper, or chained longer, than we follow.
+    pub is_limit: bool,
+}
+
+pub type Parsed = Result<Rc<Program>, ParseError>;
+
+/// Parses each text once, however many runs and entry points reach it.
+#[derive(Default)]
+pub struct Programs(FxHashMap<(Option<Origin>, usize), Vec<(Text, Parsed)>>);
+
+impl Programs {
+    pub fn parse(&mut self, source: &Text) -> Parsed {
+        let alike = self.0.entry((source.origin_at(0), source.len())).or_default();
+        if let Some((_, parsed)) = alike.iter().find(|(text, _)| text == source) {
+            return parsed.clone();
+        }
+        let parsed = lower::program(source).map(Rc::new);
+        alike.push((source.clone(), parsed.clone()));
+        parsed
+    }
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}

@@ -1,0 +1,263 @@
+//! The syntax tree, cut down to what decides a script's behaviour.
+
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use rustc_hash::FxHashSet;
+
+use crate::shell::{Site, Text};
+
+pub type Name = CompactString;
+pub type Block = Vec<Statement>;
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub source: Text,
+    pub body: Block,
+    /// Every variable that it assigns somewhere. These start unset; others may come from the image.
+    pub assigned: FxHashSet<Name>,
+    /// The functions that stand for its Bats `@test` blocks.
+    pub tests: Vec<Name>,
+    /// The first piece of syntax that POSIX sh lacks.
+    pub bashism: Option<(Site, &'static str)>,
+    /// Numbers in its text that could be HTTP error codes.
+    pub named_codes: Vec<u16>,
+    pub reads_arguments: bool,
+    pub reads_pipe_status: bool,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    /// Its first line. `None` for code that a script has generated.
+    pub site: Option<Site>,
+    pub command: Command,
+    pub redirects: Vec<Redirect>,
+    pub negated: bool,
+    pub background: bool,
+}
+
+#[derive(Debug)]
+pub enum Command {
+    Simple {
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+    },
+    /// `export`, `local`, `declare`, `typeset` or `readonly`.
+    Declare {
+        builtin: Name,
+        words: Vec<Word>,
+        assignments: Vec<Assignment>,
+    },
+    And(Box<Statement>, Box<Statement>),
+    Or(Box<Statement>, Box<Statement>),
+    Pipeline(Vec<Statement>),
+    If {
+        branches: Vec<(Block, Block)>,
+        otherwise: Block,
+    },
+    /// Without words, it loops over the arguments.
+    For {
+        variable: Name,
+        words: Option<Vec<Word>>,
+        body: Block,
+    },
+    /// `while`, `until` and, with a step, the arithmetic `for`.
+    While {
+        condition: Block,
+        until: bool,
+        body: Block,
+        step: Block,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<Arm>,
+    },
+    Subshell(Block),
+    Group(Block),
+    Arithmetic(Word),
+    Test(Condition),
+    Function(Name, Rc<Statement>),
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub name: Name,
+    pub index: Option<Word>,
+    pub append: bool,
+    pub value: Assigned,
+}
+
+#[derive(Debug)]
+pub enum Assigned {
+    Scalar(Word),
+    /// Each element with its key, if it names one.
+    Array(Vec<(Option<Word>, Word)>),
+}
+
+#[derive(Debug)]
+pub struct Arm {
+    pub patterns: Vec<Word>,
+    pub body: Block,
+    pub then: AfterArm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AfterArm {
+    Leave,
+    /// `;&`
+    RunNext,
+    /// `;;&`
+    TestNext,
+}
+
+/// The inside of `[[ ]]`.
+#[derive(Debug)]
+pub enum Condition {
+    Not(Box<Condition>),
+    And(Box<Condition>, Box<Condition>),
+    Or(Box<Condition>, Box<Condition>),
+    Unary(&'static str, Word),
+    Binary(Word, &'static str, Word),
+}
+
+#[derive(Debug)]
+pub struct Redirect {
+    pub descriptor: u8,
+    pub kind: RedirectKind,
+    pub target: Word,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RedirectKind {
+    Read,
+    Write,
+    Append,
+    Duplicate,
+    /// A here-document or here-string: the target is the input itself.
+    Here,
+}
+
+#[derive(Debug, Default)]
+pub struct Word {
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug)]
+pub enum Part {
+    Literal {
+        text: Text,
+        quoted: bool,
+    },
+    Parameter {
+        parameter: Box<Parameter>,
+        quoted: bool,
+    },
+    Command {
+        body: Block,
+        quoted: bool,
+    },
+    Arithmetic(Word),
+    /// `<( )` or `>( )`.
+    Process {
+        body: Block,
+        is_input: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub index: Option<Index>,
+    /// `${!name}`
+    pub indirect: bool,
+    pub operation: Operation,
+}
+
+#[derive(Debug)]
+pub enum Index {
+    /// `[@]`, or `[*]` when joined.
+    All {
+        joined: bool,
+    },
+    One(Word),
+}
+
+#[derive(Debug)]
+pub enum Operation {
+    Value,
+    Length,
+    /// `-`, `=`, `+` or `?`. With a colon, empty counts as unset.
+    Default {
+        operator: u8,
+        colon: bool,
+        word: Word,
+    },
+    Remove {
+        suffix: bool,
+        longest: bool,
+        pattern: Word,
+    },
+    Replace {
+        all: bool,
+        pattern: Word,
+        with: Word,
+    },
+    Slice {
+        offset: Word,
+        length: Option<Word>,
+    },
+    ChangeCase {
+        upper: bool,
+        all: bool,
+    },
+    Unsupported,
+}
+
+impl Word {
+    pub fn literal(text: Text) -> Self {
+        Self { parts: vec![Part::Literal { text, quoted: true }] }
+    }
+
+    pub fn substitutes(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Command { .. }))
+    }
+
+    pub fn as_literal(&self) -> Option<&str> {
+        match self.parts.as_slice() {
+            [Part::Literal { text, .. }] => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl Assignment {
+    pub fn words(&self) -> Vec<&Word> {
+        let mut words: Vec<_> = self.index.iter().collect();
+        match &self.value {
+            Assigned::Scalar(word) => words.push(word),
+            Assigned::Array(elements) => {
+                words.extend(elements.iter().flat_map(|(key, value)| key.iter().chain([value])));
+            }
+        }
+        words
+    }
+}
+
+impl Statement {
+    pub fn new(site: Option<Site>, command: Command) -> Self {
+        Self { site, command, redirects: Vec::new(), negated: false, background: false }
+    }
+
+    /// The `< file` of `$(< file)`.
+    pub fn is_bare_input(&self) -> bool {
+        matches!(&self.command, Command::Simple { assignments, words } if assignments.is_empty() && words.is_empty())
+            && matches!(self.redirects.as_slice(), [only] if only.kind == RedirectKind::Read)
+    }
+
+    /// `true` or `:`, the way to drop a failure on purpose.
+    pub fn is_plain_success(&self) -> bool {
+        let Command::Simple { words, .. } = &self.command else { return false };
+        let name = words.first().and_then(Word::as_literal);
+        !self.negated && matches!(name, Some("true" | ":" | "/bin/true" | "/usr/bin/true"))
+    }
+}
