@@ -52,3 +52,8 @@ pub struct KubectlCommand {
     /// The value of `--token` came from the pod's own token file.
     pub passes_pod_token: bool,
 }
+
+/// A shell text as facts carry it, with one mark for every kind of hole.
+pub fn public(text: &str) -> String {
+    text.replace(crate::shell::hole::is_hole, HOLE.encode_utf8(&mut [0; 4]))
+}

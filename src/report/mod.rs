@@ -10,6 +10,7 @@ mod redact;
 mod repository;
 pub mod sarif;
 mod text;
+pub mod trace;
 
 pub use redact::Redactor;
 pub use repository::{Repository, file_uri};

@@ -1,0 +1,234 @@
+//! A container as the shell's environment.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
+
+use super::API_HOST;
+use super::kubelet::expand_references;
+use super::texts::Texts;
+use crate::kube::{Content, Contents, Declared, Mount, Variable};
+use crate::shell::{Environment, File, Runnable, State, Text, hole, normalize_path};
+
+const ACCOUNT_DIRECTORIES: [&str; 2] = [
+    "/var/run/secrets/kubernetes.io/serviceaccount/",
+    "/run/secrets/kubernetes.io/serviceaccount/",
+];
+
+/// A token's text is this word, the path that it was read from, and a colon.
+const TOKEN_PREFIX: &str = "pod-token:";
+
+/// The file that a token in this text was read from.
+pub fn token_path(text: &str) -> Option<&str> {
+    text.split_once(TOKEN_PREFIX)?.1.split(':').next()
+}
+
+/// What init containers have left in the pod's volumes, by volume name and path within it.
+pub type Leftovers = BTreeMap<(CompactString, CompactString), File>;
+
+/// Variables and files are gathered on first use, since most commands need neither.
+pub struct ContainerView<'a, 'r> {
+    pub contents: Contents<'r>,
+    texts: &'a Texts<'r, 'a>,
+    leftovers: Rc<Leftovers>,
+    variables: OnceCell<FxHashMap<CompactString, (Rc<Text>, Variable<'r>)>>,
+    tree: OnceCell<Tree<'r>>,
+}
+
+struct Tree<'r> {
+    /// The deepest mount comes first, as it hides those above it.
+    mounts: Vec<(CompactString, Mount<'r>)>,
+    files: BTreeMap<CompactString, Entry<'r>>,
+}
+
+enum Entry<'r> {
+    Mounted(Content<'r>, Runnable),
+    Left(File),
+}
+
+fn relative<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
+    let rest = path.strip_prefix(directory.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+impl<'a, 'r> ContainerView<'a, 'r> {
+    pub fn new(contents: Contents<'r>, texts: &'a Texts<'r, 'a>, leftovers: Rc<Leftovers>) -> Self {
+        Self { contents, texts, leftovers, variables: OnceCell::new(), tree: OnceCell::new() }
+    }
+
+    /// The state in which a process of this container starts.
+    pub fn start(&self) -> State {
+        match self.contents.container.node["workingDir"].as_str() {
+            Some(directory) => State::new(&normalize_path("", directory)),
+            None => State::new(&format!("/{}", hole::SOME)),
+        }
+    }
+
+    pub fn declared(&self, name: &str) -> Option<&(Rc<Text>, Variable<'r>)> {
+        self.variables.get_or_init(|| self.gather_variables()).get(name)
+    }
+
+    fn gather_variables(&self) -> FxHashMap<CompactString, (Rc<Text>, Variable<'r>)> {
+        let mut gathered: FxHashMap<_, (Rc<Text>, _)> = FxHashMap::default();
+        for variable in self.contents.variables() {
+            let mut text = self.texts.of(&variable.content);
+            if variable.declared == Declared::Value && text.contains('$') {
+                let earlier = |name: &str| {
+                    gathered
+                        .get(name)
+                        .map(|(text, _)| (**text).clone())
+                        .or_else(|| service_variable(name))
+                };
+                text = Rc::new(expand_references(&text, earlier));
+            }
+            gathered.insert(variable.name.clone(), (text, variable));
+        }
+        gathered
+    }
+
+    fn tree(&self) -> &Tree<'r> {
+        self.tree.get_or_init(|| {
+            let mut mounts: Vec<_> = self
+                .contents
+                .mounts()
+                .into_iter()
+                .map(|mount| (normalize_path("", mount.path), mount))
+                .collect();
+            mounts.sort_by_key(|(path, _)| path.len());
+            let mut files = BTreeMap::new();
+            for (directory, mount) in &mounts {
+                files.retain(|path: &CompactString, _| relative(path, directory).is_none());
+                for file in &mount.files {
+                    let runnable = match [4, 1]
+                        .map(|permission| self.contents.is_permitted(file.mode, permission))
+                    {
+                        [false, _] => Runnable::NotReadable,
+                        [true, false] => Runnable::NotExecutable,
+                        [true, true] => Runnable::Yes,
+                    };
+                    files.insert(
+                        normalize_path(directory, &file.path),
+                        Entry::Mounted(file.content.clone(), runnable),
+                    );
+                }
+                let left = self
+                    .leftovers
+                    .iter()
+                    .filter(|((volume, _), _)| volume == mount.volume["name"].str());
+                for ((_, path), file) in left {
+                    let inside = relative(path, &normalize_path("", mount.sub_path));
+                    files.extend(inside.map(|inside| {
+                        (normalize_path(directory, inside), Entry::Left(file.clone()))
+                    }));
+                }
+            }
+            mounts.reverse();
+            Tree { mounts, files }
+        })
+    }
+
+    /// The mount that a path lies in, and the path within it.
+    pub fn mount_of<'p>(&self, path: &'p str) -> Option<(&Mount<'r>, &'p str)> {
+        self.tree()
+            .mounts
+            .iter()
+            .find_map(|(directory, mount)| Some((mount, relative(path, directory)?)))
+    }
+
+    /// Adds the files that this container's command has written to its volumes.
+    pub fn leave(&self, ending: &State, leftovers: &mut Rc<Leftovers>) {
+        for (path, file) in
+            ending.files.iter().filter(|(_, file)| matches!(file, File::Regular(..)))
+        {
+            if let Some((mount, inside)) = self.mount_of(path) {
+                let key =
+                    (mount.volume["name"].str().into(), normalize_path(mount.sub_path, inside));
+                Rc::make_mut(leftovers).insert(key, file.clone());
+            }
+        }
+    }
+
+    fn account_file(&self, path: &str) -> Option<Text> {
+        match ACCOUNT_DIRECTORIES.iter().find_map(|directory| path.strip_prefix(directory))? {
+            "token" => Some(token(path)),
+            "namespace" => Some(self.contents.workload.object.namespace.as_str().into()),
+            _ => Some(hole::SOME.into()),
+        }
+    }
+}
+
+fn token(path: &str) -> Text {
+    format!("{TOKEN_PREFIX}{path}:").into()
+}
+
+/// What the kubelet and the runtime set in every container.
+fn service_variable(name: &str) -> Option<Text> {
+    Some(match name {
+        "KUBERNETES_SERVICE_HOST" | "KUBERNETES_PORT_443_TCP_ADDR" => API_HOST.into(),
+        "KUBERNETES_SERVICE_PORT"
+        | "KUBERNETES_SERVICE_PORT_HTTPS"
+        | "KUBERNETES_PORT_443_TCP_PORT" => "443".into(),
+        "KUBERNETES_PORT" | "KUBERNETES_PORT_443_TCP" => format!("tcp://{API_HOST}:443").into(),
+        _ => return None,
+    })
+}
+
+impl Environment for ContainerView<'_, '_> {
+    fn variable(&self, name: &str) -> Option<Text> {
+        let declared = self.declared(name).map(|(text, _)| (**text).clone());
+        declared
+            .or_else(|| service_variable(name))
+            .or_else(|| (name == "HOSTNAME").then(|| hole::SOME.into()))
+    }
+
+    fn file(&self, path: &str) -> File {
+        let files = &self.tree().files;
+        match files.get(path) {
+            Some(Entry::Mounted(Content::Token, runnable)) => {
+                return File::Regular(Rc::new(token(path)), *runnable);
+            }
+            Some(Entry::Mounted(content, runnable)) => {
+                return File::Regular(self.texts.of(content), *runnable);
+            }
+            Some(Entry::Left(file)) => return file.clone(),
+            None => {}
+        }
+        if let Some(content) = self.account_file(path) {
+            return File::Regular(Rc::new(content), Runnable::Yes);
+        }
+        let Some((mount, inside)) = self.mount_of(path) else { return File::Unknown };
+        let holds_files = || files.keys().any(|other| relative(other, path).is_some());
+        match () {
+            () if inside.is_empty() && mount.sub_path.is_empty() || holds_files() => {
+                File::Directory
+            }
+            // The kubelet keeps its own `..data` links in these volumes.
+            () if mount.is_complete && !inside.starts_with("..") => File::Absent,
+            () => File::Unknown,
+        }
+    }
+
+    fn paths(&self) -> Vec<&str> {
+        self.tree().files.keys().map(CompactString::as_str).collect()
+    }
+}
+
+/// For a script that no container mounts.
+pub struct Nowhere;
+
+impl Environment for Nowhere {
+    fn variable(&self, name: &str) -> Option<Text> {
+        service_variable(name)
+    }
+
+    fn file(&self, _: &str) -> File {
+        File::Unknown
+    }
+
+    fn paths(&self) -> Vec<&str> {
+        Vec::new()
+    }
+}

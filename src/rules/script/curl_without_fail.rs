@@ -1,0 +1,74 @@
+use super::wording::{at_call, request};
+use crate::analysis::{Call, Client, Request};
+use crate::rules::{Context, Edit, Findings, Severity, rule};
+
+rule!("curl-without-fail", Error);
+
+fn check(context: &Context, out: &mut Findings) {
+    super::list_unanalysed(context, out);
+    for script in context.scripts {
+        for call in script.calls.iter().filter(|call| call.client == Client::Curl) {
+            let Some(mistake) = call.mistaken else {
+                if call.has_unknown_options {
+                    out.skip(call.span, "some of this curl's options are only known at run time, and may include `--fail`");
+                }
+                continue;
+            };
+            let request = request(call);
+            let (severity, message) = match mistake.relies_on_status {
+                _ if only_waits_for_port(call) => (
+                    Severity::Note,
+                    format!("This wait ends on any reply to `{request}`, an HTTP error included"),
+                ),
+                true => (
+                    Severity::Error,
+                    format!(
+                        "An HTTP error on `{request}` counts as success: the script relies on curl's exit status, which is 0 even on a 403 or a 500"
+                    ),
+                ),
+                false => (
+                    Severity::Warning,
+                    format!(
+                        "An HTTP error on `{request}` goes unnoticed: curl exits 0, and the script goes on as if the request had worked"
+                    ),
+                ),
+            };
+            let help = match mistake.relies_on_status {
+                true => "Add `--fail`, or `--fail-with-body` to keep the server's message.",
+                false => {
+                    "Add `--fail` and stop when the call fails: `curl --fail ... || exit 1`. If the result does not matter, say so with `|| true`."
+                }
+            };
+            let mut finding = at_call(&RULE, script, call, message)
+                .severity(severity)
+                .label("exits 0 on an HTTP error")
+                .help(help);
+            if call.statement.contains(call.span) {
+                // Only there is `curl` sure to be a word of a shell command, which a flag may follow.
+                finding.fix = script.runs_shell.then_some(Edit {
+                    span: call.span,
+                    after: "curl",
+                    insert: " --fail",
+                });
+            } else if call.statement.file != call.span.file || call.statement.start > call.span.end
+            {
+                finding = finding.related(call.statement, "it runs here");
+            }
+            out.report(finding);
+        }
+    }
+}
+
+/// A loop that polls the root of a port may want no more than a connection.
+fn only_waits_for_port(call: &Call) -> bool {
+    let is_root = |request: &Request| {
+        let Request::Http(http) = request else { return false };
+        !http
+            .url
+            .split_once("://")
+            .map_or(http.url.as_str(), |(_, rest)| rest)
+            .trim_end_matches('/')
+            .contains('/')
+    };
+    call.is_awaited && !call.writes && call.requests.iter().all(is_root)
+}

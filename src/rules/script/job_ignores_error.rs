@@ -1,0 +1,38 @@
+use super::wording::ignores_error;
+use crate::analysis::{Call, Role, Script};
+use crate::rules::{Context, Findings, Severity, rule};
+
+rule!("job-ignores-error", Warning);
+
+fn check(context: &Context, out: &mut Findings) {
+    for script in context.scripts {
+        let mut calls = ignored_calls(script);
+        calls.sort_by_key(|call| is_minor(script, call));
+        let severity = if calls.iter().all(|call| is_minor(script, call)) {
+            Severity::Note
+        } else {
+            Severity::Warning
+        };
+        out.reported
+            .extend(ignores_error(&RULE, script, &calls).map(|finding| finding.severity(severity)));
+    }
+}
+
+pub fn ignored_calls<'s>(script: &'s Script) -> Vec<&'s Call> {
+    let mut calls = super::probe_ignores_error::ignored_calls(script);
+    if !calls.is_empty() {
+        let role = script.role();
+        calls.retain(|call| role == Role::Test || role == Role::Job && call.writes);
+    }
+    calls
+}
+
+/// `curl-without-fail` already gives the cause, the author chose it, or it is a clean-up whose
+/// failure would block the uninstall.
+fn is_minor(script: &Script, call: &Call) -> bool {
+    call.mistaken.is_some() || call.is_dropped || call.deletes && is_delete_hook(script)
+}
+
+pub fn is_delete_hook(script: &Script) -> bool {
+    script.owner.helm_events().iter().any(|event| event.ends_with("-delete"))
+}

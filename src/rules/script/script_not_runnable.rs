@@ -1,0 +1,62 @@
+use super::wording::{at_entry, readable, subject};
+use crate::analysis::Unrunnable;
+use crate::rules::{Context, Findings, rule};
+
+rule!("script-not-runnable", Error);
+
+const MAX_NEIGHBOURS: usize = 5;
+
+fn check(context: &Context, out: &mut Findings) {
+    for script in context.scripts {
+        let Some(broken) = &script.broken else { continue };
+        let path =
+            if broken.path.is_empty() { "its script".into() } else { readable(&broken.path) };
+        let (reason, help) = match &broken.why {
+            Unrunnable::Missing => {
+                let mut files = broken.neighbours.clone();
+                files.sort_by_key(|file| strsim::levenshtein(file, &broken.path));
+                files.truncate(MAX_NEIGHBOURS);
+                let listed = if files.is_empty() {
+                    String::new()
+                } else {
+                    format!(" The volume holds {}.", files.join(", "))
+                };
+                (
+                    "the volume mounted there has no such file".into(),
+                    format!("Correct the path, or add the file to the volume.{listed}"),
+                )
+            }
+            Unrunnable::NotExecutable => (
+                "its mode does not let the container's user execute it".into(),
+                "Set `defaultMode: 0755` on the volume, or start the script through `sh`.".into(),
+            ),
+            Unrunnable::NotReadable => (
+                "its mode does not let the container's user read it".into(),
+                "Set `defaultMode: 0755` on the volume: its files belong to root.".into(),
+            ),
+            Unrunnable::NoInterpreter => (
+                "it has no `#!` line, and the runtime does not fall back on a shell".into(),
+                "Make `#!/bin/sh` its very first line, or start it through `sh`.".into(),
+            ),
+            Unrunnable::WindowsLineEnds => (
+                "its `#!` line ends in a carriage return".into(),
+                "Save the script with LF line ends.".into(),
+            ),
+            Unrunnable::Syntax(why) => (
+                format!("it does not parse ({why})"),
+                "Correct the syntax; `bash -n` checks it.".to_owned(),
+            ),
+        };
+        let mut finding =
+            at_entry(&RULE, script, format!("{} cannot run {path}: {reason}", subject(script)));
+        let is_syntax = matches!(broken.why, Unrunnable::Syntax(_));
+        if let Some(span) = broken.span {
+            finding = finding
+                .related(span, if is_syntax { "the syntax error" } else { "it is started here" });
+        }
+        if let Some(volume) = broken.volume.filter(|_| !is_syntax) {
+            finding = finding.related(volume, "the volume");
+        }
+        out.report(finding.label("cannot start its script").help(help));
+    }
+}

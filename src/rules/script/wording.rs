@@ -1,0 +1,238 @@
+//! Phrases that the rules about scripts, and `probity trace`, share.
+
+use crate::analysis::{
+    Call, Code, EntryKind, Event, Gap, HOLE, Limit, NeverFails, Request, Role, Script, Step,
+};
+use crate::rules::{Finding, Place, Rule};
+
+const MAX_TARGET_LENGTH: usize = 72;
+
+/// `readiness probe`, `init container setup`.
+pub fn entry_name(script: &Script) -> String {
+    let Some(entry) = script.entry else { return "script".into() };
+    match entry.kind {
+        EntryKind::ReadinessProbe => "readiness probe".into(),
+        EntryKind::LivenessProbe => "liveness probe".into(),
+        EntryKind::StartupProbe => "startup probe".into(),
+        EntryKind::PostStart | EntryKind::PreStop => format!("{} hook", entry.kind.key()),
+        EntryKind::Command if entry.container.is_init => {
+            format!("init container {}", entry.container.name())
+        }
+        EntryKind::Command => format!("container {}", entry.container.name()),
+    }
+}
+
+/// `The readiness probe of StatefulSet queue`, `Job migrate`.
+pub fn subject(script: &Script) -> String {
+    let is_whole_pod = script.entry.is_some_and(|entry| {
+        !entry.container.is_init && entry.workload.spec["containers"].items().len() == 1
+    });
+    match script.role() {
+        Role::Test if is_whole_pod => format!("Helm test {}", script.owner.name),
+        Role::Job if is_whole_pod => script.owner.to_string(),
+        _ => format!("The {} of {}", entry_name(script), script.owner),
+    }
+}
+
+/// What a wrong exit status 0 leads to.
+pub fn consequence(script: &Script) -> &'static str {
+    match (script.role(), script.entry.map(|entry| (entry.kind, entry.container.is_init))) {
+        (_, Some((EntryKind::ReadinessProbe, _))) => {
+            "the pod stays ready and keeps getting traffic"
+        }
+        (_, Some((EntryKind::LivenessProbe, _))) => "the container is never restarted",
+        (_, Some((EntryKind::StartupProbe, _))) => "the container counts as started",
+        (_, Some((_, true))) => "the pod starts as if the work were done",
+        (Role::Test, _) => "the test passes on a broken release",
+        _ => "it counts as complete and is not retried",
+    }
+}
+
+/// A finding at the entry point's key, one per rule and entry point.
+pub fn at_entry(rule: &Rule, script: &Script, message: String) -> Finding {
+    let key = script.entry.map(|entry| format!("{}/{}", entry.container.name(), entry.kind.key()));
+    Finding::new(rule, script.owner, script.span, message).key(key.unwrap_or_default())
+}
+
+/// A finding at a call. It belongs to the object that holds the text, if another one runs it.
+pub fn at_call(rule: &Rule, script: &Script, call: &Call, message: String) -> Finding {
+    Finding::new(rule, call.written_in.as_ref().unwrap_or(script.owner), call.span, message)
+        .key(request(call))
+}
+
+/// `PATCH https://api/pods/…`, `kubectl delete pvc uploads`. Credentials and queries are left out.
+pub fn request(call: &Call) -> String {
+    let text = match call.requests.first() {
+        Some(Request::Http(http)) => {
+            let url = http.url.split(['?', '#']).next().unwrap_or_default();
+            let (scheme, rest) = url.split_at(url.find("://").map_or(0, |at| at + 3));
+            let host = rest
+                .split('/')
+                .next()
+                .and_then(|authority| authority.rfind('@'))
+                .map_or(0, |at| at + 1);
+            match crate::analysis::api::is_api_url(url) {
+                true => {
+                    format!("{} {}", http.method, rest.find('/').map_or("/", |path| &rest[path..]))
+                }
+                false => format!("{} {scheme}{}", http.method, &rest[host..]),
+            }
+        }
+        Some(Request::Kubectl(command)) => {
+            let from_verb = command.args.iter().skip_while(|word| **word != call.action);
+            let words =
+                from_verb.take_while(|word| !word.starts_with('-') && !word.contains('=')).take(3);
+            words.fold("kubectl".to_owned(), |text, word| format!("{text} {word}"))
+        }
+        None => format!("{} {}", call.client.name(), call.action),
+    };
+    let mut shown = readable(&text);
+    if let Some((cut, _)) = shown.char_indices().nth(MAX_TARGET_LENGTH) {
+        shown.replace_range(cut.., "…");
+    }
+    shown
+}
+
+/// Unknown text is shown as an ellipsis.
+pub fn readable(text: &str) -> String {
+    let mut shown = String::new();
+    for c in text.chars().map(|c| if c == HOLE { '…' } else { c }) {
+        shown.extend((c != '…' || !shown.ends_with(c)).then_some(c));
+    }
+    shown
+}
+
+pub fn status(code: Code) -> String {
+    match code {
+        Code::Is(code) => code.to_string(),
+        Code::NonZero => "non-zero".into(),
+        Code::Any => "any status".into(),
+    }
+}
+
+pub fn story(call: &Call, steps: &[Step]) -> Vec<Place> {
+    let client = call.client.name();
+    let tell = |step: &Step| match &step.event {
+        Event::Fails(Code::Is(0)) => format!("the request is refused, but {client} exits 0"),
+        Event::Fails(code) => {
+            format!("the request is refused, and {client} exits {}", status(*code))
+        }
+        Event::Branches(holds) => {
+            format!("so this test {}", if *holds { "passes" } else { "fails" })
+        }
+        Event::Returns { function, status: Code::Is(0) } => format!("`{function}` returns 0"),
+        Event::Returns { function, status: code } => {
+            format!("`{function}` returns {}", status(*code))
+        }
+        Event::PipeHides => "the pipeline takes its status from this command instead".into(),
+        Event::Exits(code) => format!("the script exits {}", status(*code)),
+        Event::Ends(code) => format!("the script ends here with {}", status(*code)),
+    };
+    steps.iter().map(|step| Place { span: step.span, message: tell(step) }).collect()
+}
+
+/// Whether the client itself exits 0 on the error.
+pub fn starts_blind(steps: &[Step]) -> bool {
+    steps.first().is_some_and(|step| step.event == Event::Fails(Code::Is(0)))
+}
+
+/// What to change so that a call's failure reaches the exit status.
+pub fn remedy(call: &Call, steps: &[Step]) -> &'static str {
+    let has = |wanted: fn(&Event) -> bool| steps.iter().any(|step| wanted(&step.event));
+    let returns_failure =
+        |event: &Event| matches!(event, Event::Returns { status, .. } if *status != Code::Is(0));
+    match (starts_blind(steps), call.mistaken) {
+        _ if call.is_dropped => {
+            "Remove the `|| true`, or end the script with a check that can fail."
+        }
+        (true, Some(mistake)) if mistake.relies_on_status => {
+            "Add `--fail` to the call, so that an error reply fails it."
+        }
+        (true, None) if has(|event| matches!(event, Event::Branches(_))) => {
+            "Pass only on the reply that you expect, and exit 1 on every other."
+        }
+        (true, _) => {
+            "Add `--fail` to the call, and stop when it fails: `curl --fail ... || exit 1`."
+        }
+        _ if has(|event| *event == Event::PipeHides) => {
+            "Save the reply first (`reply=$(...) || exit 1`), or use `set -o pipefail` under bash."
+        }
+        _ if has(returns_failure) => {
+            "Stop when the function fails: add `|| exit 1` where it is called."
+        }
+        _ => "Stop when the call fails: add `|| exit 1` to it, or start the script with `set -e`.",
+    }
+}
+
+/// The finding of `probe-ignores-error` and `job-ignores-error`, told through the first of its calls.
+pub fn ignores_error(rule: &Rule, script: &Script, calls: &[&Call]) -> Option<Finding> {
+    let (call, others) = calls.split_first()?;
+    let steps = call.ignored.as_deref()?;
+    let message = format!(
+        "{} exits 0 when `{}` is refused, so {}",
+        subject(script),
+        request(call),
+        consequence(script)
+    );
+    let mut finding = at_entry(rule, script, message)
+        .label("exits 0 although a request failed")
+        .help(remedy(call, steps));
+    finding.trace = story(call, steps);
+    for other in others.iter().filter(|other| other.span != call.span) {
+        finding = finding.related(other.span, "the failure of this call is ignored too");
+    }
+    Some(finding)
+}
+
+/// The finding of `probe-cannot-fail` and `job-cannot-fail`.
+pub fn cannot_fail(rule: &Rule, script: &Script) -> Option<Finding> {
+    let (subject, consequence) = (subject(script), consequence(script));
+    Some(match script.never_fails.as_ref()? {
+        NeverFails::UnreadWords { first } => {
+            let message = format!(
+                "{subject} always exits 0, because the shell runs only the first word after `-c`, so {consequence}"
+            );
+            at_entry(rule, script, message)
+                .label("always exits 0")
+                .related(*first, "this word becomes `$0`, and is never read")
+                .help("Give the whole command as one string after `-c`, or run it without a shell.")
+        }
+        NeverFails::HidesFailure { task, program, ending, .. } => {
+            let failing = program
+                .as_ref()
+                .map_or("its check".into(), |program| format!("`{}`", readable(program)));
+            let mut finding = at_entry(rule, script, format!("{subject} exits 0 even when {failing} fails, so {consequence}"))
+                .label("ends with 0 whatever happens")
+                .help("Let the failure decide the result: add `|| exit 1` to that command, or start the script with `set -e`.");
+            finding.trace.push(Place { span: *task, message: "this fails".into() });
+            let ending = ending.filter(|ending| !ending.contains(*task));
+            finding.trace.extend(
+                ending.map(|span| Place { span, message: "the script ends here with 0".into() }),
+            );
+            finding
+        }
+    })
+}
+
+pub fn gap(gap: &Gap) -> String {
+    let path = |path: &str| readable(&crate::analysis::public(path));
+    match gap {
+        Gap::UnseenScript(name) => format!("the script {} is not in the input", path(name)),
+        Gap::UnseenLibrary(name) => format!("the sourced file {} is not in the input", path(name)),
+        Gap::DynamicCode => "it runs a command that is only known at run time".into(),
+        Gap::Unparsed(why) => format!("the script could not be parsed: {}", path(why)),
+        Gap::Recursion(name) => format!("`{name}` calls itself more often than is followed"),
+    }
+}
+
+pub fn limit(limit: Limit) -> String {
+    let (count, unit) = match limit {
+        Limit::Steps(count) => (count, "steps"),
+        Limit::States(count) => (count, "paths at once"),
+        Limit::Depth(count) => (count, "nested commands"),
+        Limit::Calls(count) => (count, "calls"),
+    };
+    format!(
+        "the script exceeds the limit of {count} {unit}, so only plainly unchecked calls are reported"
+    )
+}
