@@ -30,6 +30,8 @@ pub enum Command {
     /// Check manifests, folders, charts and kustomizations
     #[command(after_help = EXIT_STATUS)]
     Check(Box<Check>),
+    /// List each probe, Job and hook: its requests, and its exit status when each fails
+    Trace(Input),
     /// Print the smallest Roles and bindings that the scripts need
     Rbac(Input),
     /// Print a rule's page, or list the rules

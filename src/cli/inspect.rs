@@ -5,8 +5,16 @@ use rustc_hash::FxHashSet;
 use super::args::Input;
 use super::{Status, console};
 use crate::check::{self, Locator};
-use crate::report::{Report, for_log, human};
+use crate::report::{Report, for_log, human, trace};
 use crate::rules::{Context, access};
+
+pub fn trace(input: &Input) -> Result<Status, String> {
+    describe(
+        input,
+        trace::render,
+        "There is no exec probe, Job or hook, and no script makes a request.\n",
+    )
+}
 
 pub fn rbac(input: &Input) -> Result<Status, String> {
     let roles = |context: &Context, _: &Locator| access::minimal_roles(context);
@@ -30,7 +38,7 @@ fn describe(
     let report = Report::new(outcome);
     let is_complete = report.outcome.errors.is_empty();
     if !text.is_empty() {
-        console::print(&for_log(&(report.redactor.paragraphs(&text) + "\n")))?;
+        console::print(&for_log(&(report.redactor.paragraphs(text.trim_end()) + "\n")))?;
     } else if is_complete {
         console::tell(if_empty);
     }

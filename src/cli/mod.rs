@@ -37,6 +37,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Status, String> {
     let text = match command {
         Command::Check(args) => return check::run(&args),
+        Command::Trace(input) => return inspect::trace(&input),
         Command::Rbac(input) => return inspect::rbac(&input),
         // The protocol asks for exit status 1 when the editor leaves without a shutdown.
         Command::Lsp { .. } => {

@@ -49,13 +49,6 @@ impl Report {
     }
 }
 
-/// One line with no credential or control character, for a table that must measure its cells.
-///
-/// The command line masks the values of Secrets afterwards, in the whole table.
-pub fn clean(text: &str) -> String {
-    Redactor::new(Vec::new()).text(text)
-}
-
 pub fn severity_name(severity: Severity) -> &'static str {
     match severity {
         Severity::Error => "error",

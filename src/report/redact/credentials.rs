@@ -1,5 +1,6 @@
 //! Credentials, known by what stands before them or by their own shape.
 
+use std::iter::successors;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -51,8 +52,11 @@ pub fn find(text: &str, style: Style) -> Vec<Range<usize>> {
     if !text.starts_with('-') && !HINTS.iter().any(|hint| lower.contains(hint)) {
         return Vec::new();
     }
-    let found = PATTERN.captures_iter(text.as_bytes());
-    let values = found.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range()));
+    // Matches may overlap: `TOKEN="$(curl -u a:b)"` is a reference with a credential inside.
+    let matches = successors(PATTERN.captures(text.as_bytes()), |last| {
+        PATTERN.captures_at(text.as_bytes(), last.get_match().start() + 1)
+    });
+    let values = matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range()));
     values
         .filter(|value| !is_reference(&text[value.clone()]))
         .filter(|value| style == Style::Code || !is_next_word(text, value))
@@ -69,6 +73,7 @@ fn is_reference(value: &str) -> bool {
     (value.strip_prefix('$').is_some_and(is_variable) && !has_default)
         || value.starts_with(['{', '[', '<', '`', '/', '|', '>', '…'])
         || value.starts_with("--")
+        || value.to_ascii_lowercase().starts_with("authorization:")
         || ["true", "false", "null", "$", "bearer", "basic"].contains(&&*value.to_ascii_lowercase())
 }
 

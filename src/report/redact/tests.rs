@@ -38,6 +38,8 @@ fn credentials_in_code_are_masked() {
         "curl -H 'X-Api-Key: hunter2' -H 'PRIVATE-TOKEN:hunter2' http://a",
         "curl 'http://a/?x=1&access_token=hunter2&y=2'",
         r#"curl -d "{\"password\": \"hunter2\"}" http://a"#,
+        "TOKEN=\"$(curl -u admin:hunter2 http://a)\"",
+        "auth='Authorization: Bearer hunter2'",
         "PGPASSWORD=hunter2 psql",
         "export DB_PASS=\"é hunter2\"",
         "PASSWORD=${GIVEN:-hunter2}",
@@ -61,6 +63,7 @@ fn references_to_credentials_stay() {
     for line in [
         "curl -H \"Authorization: Bearer $(cat $account/token)\" https://a:8443/x",
         "curl -u \"$USER:$PASSWORD\" -u admin:${PASSWORD} http://a",
+        "auth=\"Authorization: Bearer $TOKEN\"",
         "TOKEN=$(cat /var/run/secrets/token)",
         "password: {{ .Values.password }}",
         "automountServiceAccountToken: false",

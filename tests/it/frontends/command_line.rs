@@ -126,3 +126,11 @@ fn rbac_prints_roles_that_satisfy_the_check() {
     assert_eq!(scratch.check(&["."]).code, 0);
     assert_eq!(scratch.run(&["rbac", "missing.yaml"]).code, 2);
 }
+
+#[test]
+fn trace_shows_what_a_refused_request_does_to_the_probe() {
+    let trace = |text: String| Scratch::new().run_with_stdin(&["trace", "-"], text);
+    let (before, after) = (trace(queue()), trace(fixed(&queue())));
+    assert!(before.code == 0 && before.stdout.contains("exits 0: ignored"), "{before:?}");
+    assert!(after.stdout.contains("PATCH") && !after.stdout.contains("ignored"), "{after:?}");
+}

@@ -134,7 +134,7 @@ fn the_helm_plugin_passes_on_the_namespace_and_the_exit_status() {
             &scratch,
             support::program("helm")
                 .args(args)
-                .env("HELM_PLUGINS", scratch.path().join("installed")),
+                .env("HELM_DATA_HOME", scratch.path().join("installed")),
         )
     };
     assert_eq!(helm(&["plugin", "install", "./plugin"]).code, 0);
