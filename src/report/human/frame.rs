@@ -42,7 +42,10 @@ pub fn draw<'f>(
     let line = location.start().line;
     let mut marks = vec![(line, location, finding.label.as_str())];
     let mut elsewhere = Vec::new();
-    for related in &finding.related {
+    let repeats_label = |related: &&Located| {
+        related.message == finding.label && place(&related.location) == place(location)
+    };
+    for related in finding.related.iter().filter(|related| !repeats_label(related)) {
         let other = related.location.start().line;
         let fits = related.location.file.name == location.file.name
             && !related.location.is_guess

@@ -2,9 +2,9 @@
 
 use std::iter::successors;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex_lite::Regex;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -21,43 +21,72 @@ const VALUE: &str = r#"(?:\\?"([^"\n]*[^"\n\\])|'([^'\n]+)|([^\s"'`\\&;,)]+))"#;
 /// The space between two words of a command.
 const GAP: &str = r#"(?:["']?,?[ \t]+(?:\\\r?\n\s*)?|["']?\r?\n\s*- )"#;
 
-/// In each pattern, the one group that takes part is the credential.
-fn pattern() -> Regex {
-    let patterns = [
-        r#"://[^\s/:@"']*:([^\s/"']+)@"#.to_owned(),
-        r#"://([\w-]{16,})@"#.to_owned(),
-        format!(r#"authorization\\?["']?[:=] *\\?["']?(?:(?:bearer|basic|token|apikey) +)?{VALUE}"#),
-        r"\bbearer +([\w.~+/=-]*\d[\w.~+/=-]*)".to_owned(),
-        format!(r#"(?:\B-[a-z]*u|--(?:proxy-)?user)(?:=|{GAP})?(?:"[^\s:"]*:([^"\n]+)|'[^\s:']*:([^'\n]+)|[^\s:"']*:{VALUE})"#),
-        format!(r"--(?:[\w-]*{NAME}|oauth2-bearer){GAP}{VALUE}"),
-        format!(r#"{NAME}["']?,?\s+value: *{VALUE}"#),
-        format!(r#"{NAME}\\?["']?(?:=|:[-=]| *: *){VALUE}"#),
-        format!(r"\b(?:mysql|mariadb)\w* (?:[^\n|;]* )?(?-i:-p){VALUE}"),
-        format!(r"\b(?:(?:redis|valkey)-cli (?:[^\n|;]* )?-a|(?:sshpass|mongo\w*|login) (?:[^\n|;]* )?-p) +{VALUE}"),
-        r"(?:hooks\.slack\.com/services|/api/webhooks|/webhookb2)/([\w/@-]+)".to_owned(),
-        r"\b((?-i:eyJ[\w-]{8,}\.[\w.-]{8,}|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hvs\.)[\w-]{12,}|AKIA\w{16}))".to_owned(),
-    ];
-    let mut builder = RegexBuilder::new(&patterns.join("|"));
-    builder.unicode(false).case_insensitive(true).build().expect("the patterns are constant")
+/// Each form of [`NAME`] holds one of these.
+const NAME_HINTS: &[&str] =
+    &["pass", "pw", "secret", "token", "credential", "cookie", "sig", "auth", "key"];
+
+/// In a match, the one group that takes part is the credential.
+struct Pattern {
+    /// Text without any of these cannot match. Compiling every pattern takes longer than a whole check.
+    hints: &'static [&'static str],
+    source: &'static str,
+    regex: OnceLock<Regex>,
 }
 
-/// Each pattern holds one of these. Most messages hold none, and never pay for compiling it.
-const HINTS: &[&str] = &[
-    "@", "=", ":", " -", "\"-", "'-", "bearer", "hook", "eyj", "_", "glpat-", "xox", "hvs.", "akia",
+const fn pattern(hints: &'static [&'static str], source: &'static str) -> Pattern {
+    Pattern { hints, source, regex: OnceLock::new() }
+}
+
+static PATTERNS: [Pattern; 11] = [
+    pattern(&["@"], r#"://(?:[^\s/:@"']*:([^\s/"']+)|([\w-]{16,}))@"#),
+    pattern(
+        &["authorization"],
+        r#"authorization\\?["']?[:=] *\\?["']?(?:(?:bearer|basic|token|apikey) +)?<VALUE>"#,
+    ),
+    pattern(&["bearer"], r"\bbearer +([\w.~+/=-]*\d[\w.~+/=-]*)"),
+    pattern(
+        &["-u", "u ", "u="],
+        r#"(?:\B-[a-z]*u|--(?:proxy-)?user)(?:=|<GAP>)?(?:"[^\s:"]*:([^"\n]+)|'[^\s:']*:([^'\n]+)|[^\s:"']*:<VALUE>)"#,
+    ),
+    pattern(
+        NAME_HINTS,
+        r#"(?:--[\w-]*<NAME><GAP>|<NAME>(?:["']?,?\s+value: *|\\?["']?(?:=|:[-=]| *: *)))<VALUE>"#,
+    ),
+    pattern(&["oauth2-bearer"], r"--oauth2-bearer(?:=|<GAP>)<VALUE>"),
+    pattern(&["mysql", "mariadb"], r"\b(?:mysql|mariadb)\w* (?:[^\n|;]* )?(?-i:-p)<VALUE>"),
+    pattern(&["-cli "], r"\b(?:redis|valkey)-cli (?:[^\n|;]* )?-a +<VALUE>"),
+    pattern(
+        &["sshpass", "mongo", "login"],
+        r"\b(?:sshpass|mongo\w*|login) (?:[^\n|;]* )?-p +<VALUE>",
+    ),
+    pattern(&["hook"], r"(?:hooks\.slack\.com/services|/api/webhooks|/webhookb2)/([\w/@-]+)"),
+    pattern(
+        &["eyj", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xox", "hvs.", "akia"],
+        r"\b((?-i:eyJ[\w-]{8,}\.[\w.-]{8,}|(?:gh[pous]_|github_pat_|glpat-|xox[a-z]-|hvs\.)[\w-]{12,}|AKIA\w{16}))",
+    ),
 ];
 
-pub fn find(text: &str, style: Style) -> Vec<Range<usize>> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(pattern);
-    let lower = text.to_ascii_lowercase();
-    if !text.starts_with('-') && !HINTS.iter().any(|hint| lower.contains(hint)) {
-        return Vec::new();
+impl Pattern {
+    fn values(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let regex = self.regex.get_or_init(|| {
+            let source =
+                self.source.replace("<NAME>", NAME).replace("<VALUE>", VALUE).replace("<GAP>", GAP);
+            Regex::new(&format!("(?i){source}")).expect("the patterns are constant")
+        });
+        // Matches may overlap: `TOKEN="$(login password=a)"` is a reference with a credential inside.
+        let matches = successors(regex.captures(text), |last| {
+            regex.captures_at(text, last.get(0)?.start() + 1)
+        });
+        matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range()))
     }
-    // Matches may overlap: `TOKEN="$(curl -u a:b)"` is a reference with a credential inside.
-    let matches = successors(PATTERN.captures(text.as_bytes()), |last| {
-        PATTERN.captures_at(text.as_bytes(), last.get_match().start() + 1)
-    });
-    let values = matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range()));
-    values
+}
+
+pub fn find(text: &str, style: Style) -> Vec<Range<usize>> {
+    let lower = text.to_ascii_lowercase();
+    PATTERNS
+        .iter()
+        .filter(|pattern| pattern.hints.iter().any(|hint| lower.contains(hint)))
+        .flat_map(|pattern| pattern.values(text))
         .filter(|value| !is_reference(&text[value.clone()]))
         .filter(|value| style == Style::Code || !is_next_word(text, value))
         .collect()

@@ -97,6 +97,7 @@ fn a_secrets_value_is_masked_in_messages_but_names_and_words_are_not() {
         redactor.text("Job rel-postgres ignores an error from http://a/open-sesame?level=error"),
         "Job rel-postgres ignores an error from http://a/***?level=***"
     );
+    assert_eq!(redactor.text("GET http://a/open-ses… or /pods/…"), "GET http://a/***… or /pods/…");
 }
 
 #[test]

@@ -14,8 +14,13 @@ use crate::check::Location;
 const SHORTEST: usize = 4;
 /// From this length a value is not taken for a word of the sentence that it stands in.
 const DISTINCT: usize = 8;
+/// How much of a value a message may hold before it is cut.
+const LONGEST_CUT: usize = 200;
 
-pub struct Values(AhoCorasick);
+pub struct Values {
+    sorted: Vec<String>,
+    matcher: AhoCorasick,
+}
 
 impl Values {
     pub fn new(secrets: &[Location]) -> Self {
@@ -34,14 +39,30 @@ impl Values {
         }
         let names = names(secrets);
         values.retain(|value| value.len() >= SHORTEST && !names.contains(value.as_str()));
+        let mut sorted: Vec<_> = values.into_iter().collect();
+        sorted.sort();
         let matcher =
-            AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(values);
-        Self(matcher.expect("input is far too small to exhaust the matcher's states"))
+            AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&sorted);
+        Self {
+            sorted,
+            matcher: matcher.expect("input is far too small to exhaust the matcher's states"),
+        }
     }
 
     pub fn find(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        let found = self.0.find_overlapping_iter(text).map(|found| found.range());
-        found.filter(|range| range.len() >= DISTINCT || stands_as_value(text, range))
+        let whole = self.matcher.find_overlapping_iter(text).map(|found| found.range());
+        let whole = whole.filter(|range| range.len() >= DISTINCT || stands_as_value(text, range));
+        whole.chain(text.match_indices('…').filter_map(|(cut, _)| self.start_before(text, cut)))
+    }
+
+    /// The start of a value that a message has cut short.
+    fn start_before(&self, text: &str, cut: usize) -> Option<Range<usize>> {
+        let starts = cut.saturating_sub(LONGEST_CUT)..=cut.checked_sub(SHORTEST)?;
+        starts.filter(|&start| text.is_char_boundary(start)).map(|start| start..cut).find(|range| {
+            let part = &text[range.clone()];
+            let next = self.sorted.partition_point(|value| value.as_str() <= part);
+            self.sorted.get(next).is_some_and(|value| value.starts_with(part))
+        })
     }
 }
 
