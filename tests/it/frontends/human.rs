@@ -110,3 +110,13 @@ fn a_finding_in_a_chart_names_the_values_that_bring_it_out() {
     assert_eq!(finding["file"], "queue/templates/scripts.yaml");
     assert!(finding["rendered"]["line"].is_u64() && finding["values"].is_array(), "{finding}");
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_line_that_could_not_be_proved_is_called_a_guess() {
+    let scratch = Scratch::new();
+    write_chart(&scratch, |text| text.replace("curl", r#"{{ print "cu" "rl" }}"#));
+    let text = scratch.run(&["check", "queue"]).stdout;
+    assert!(text.contains("note: this line is a guess; Helm rendered `if ! curl -sS"), "{text}");
+    assert_eq!(scratch.check(&["queue"]).findings_of("curl-without-fail")[0]["guess"], true);
+}

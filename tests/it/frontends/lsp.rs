@@ -148,6 +148,19 @@ fn a_template_is_checked_again_on_save() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
+fn a_file_of_a_kustomization_is_checked_as_that_builds_it() {
+    let scratch = Scratch::new();
+    scratch.write("app/kustomization.yaml", "namePrefix: eu-\nresources: [queue.yaml]\n");
+    let mut editor = Editor::start(scratch.write("app/queue.yaml", queue()));
+    editor.open("app/queue.yaml", &queue());
+    assert_eq!(editor.rules("app/queue.yaml"), INCIDENT);
+    let message = &editor.diagnostics("app/queue.yaml")[2]["message"];
+    assert!(message.as_str().unwrap().contains("StatefulSet eu-queue"), "{message}");
+    editor.quit();
+}
+
+#[test]
 #[ignore = "needs nvim"]
 fn neovim_shows_the_diagnostics_and_applies_the_fix() {
     let manual = support::read("docs/editors.md");

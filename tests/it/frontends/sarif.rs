@@ -2,8 +2,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{fixed, git, line_of, queue, run_in, with_queue};
-use crate::support::{BINARY, Run, Scratch};
+use super::{fixed, git, line_of, queue, run_in, with_queue, write_chart};
+use crate::support::{self, BINARY, Run, Scratch};
 
 const SARIF: [&str; 2] = ["--format", "sarif"];
 
@@ -123,4 +123,14 @@ fn a_clean_run_and_a_broken_one_differ() {
         assert_eq!(accepted(&run), [] as [Value; 0]);
         assert_eq!(run.json()["runs"][0]["invocations"][0]["executionSuccessful"], succeeded);
     }
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_piped_render_points_at_its_templates() {
+    let scratch = Scratch::new();
+    write_chart(&scratch, str::to_owned);
+    let render = run_in(&scratch, support::program("helm").args(["template", "queue"])).stdout;
+    let results = accepted(&scratch.run_with_stdin(&["check", "-", "--format", "sarif"], render));
+    assert_eq!(uri(&results[0]), "queue/templates/scripts.yaml");
 }
