@@ -90,3 +90,18 @@ fn a_mistake_names_its_line_and_what_was_meant() {
     );
     assert_error(&scratch.check(&[".", "--config", "gone.yaml"]), "gone.yaml:", "no such file");
 }
+
+#[test]
+fn the_examples_in_the_manual_work() {
+    let example = |page: &str| {
+        let text = support::read(page);
+        text.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap().to_owned()
+    };
+    let scratch = Scratch::new();
+    scratch.write(".probity.yaml", example("docs/configuration.md"));
+    scratch.write("policy/probes.yaml", example("docs/custom-rules.md"));
+    scratch.write("charts/shop/Chart.yaml", "name: shop");
+    scratch
+        .write("a.yaml", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {}}");
+    assert_eq!(places(&scratch.check(&["a.yaml"]), "single-replica"), ["a.yaml:1"]);
+}
