@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::batch::Part;
 use super::change::Change;
 use super::discover::{Found, discover, is_stdin};
 use super::disk::{self, Disk};
@@ -15,7 +16,7 @@ use super::render::{Recipe, Rendered};
 use super::split::Conflicts;
 use super::store::Trust;
 use super::{
-    Batch, Input, InputError, Install, Manifest, Manifests, PathPatterns, Request, review,
+    Batch, Input, InputError, Install, Manifest, Manifests, PathPatterns, Request, Store, review,
 };
 use crate::source::Span;
 
@@ -91,18 +92,7 @@ type Made = (Recipe, Arc<Manifest>);
 
 impl Loader<'_> {
     fn load_with_previous(&mut self, found: Found) {
-        let errors = self.input.store.errors.len();
-        let (old_plain, old_made) = self.load_aside(self.request.previous);
-        let is_empty = old_plain.is_empty() && old_made.is_empty();
-        if let Some(path) = self.request.previous.first()
-            && is_empty
-            && self.input.store.errors.len() == errors
-        {
-            // A `helm get manifest` that fails prints nothing, and that must not pass.
-            let message = "the previous state holds no Kubernetes object; \
-                           leave out --previous for a first installation";
-            self.input.store.errors.push(InputError::about(path, message));
-        }
+        let (old_plain, old_made) = self.load_previous();
         let has_previous = !self.request.previous.is_empty();
         let plain = self.input.store.read(&found.files, self.request);
         let old_files = match old_made.first() {
@@ -230,7 +220,7 @@ impl Loader<'_> {
         let namespace = recipe.install().and_then(|install| install.namespace.as_deref());
         self.input.manifests.push(manifest.clone());
         self.input.batches.push(Batch {
-            members: vec![(manifest.clone(), vec![true; manifest.objects.len()])],
+            members: vec![(manifest.clone(), vec![Part::Reviewed; manifest.objects.len()])],
             previous,
             namespace: namespace.or(self.request.namespace).map(Into::into),
             values: recipe.install().filter(had_choice).map(Install::label),
@@ -242,6 +232,23 @@ impl Loader<'_> {
         let mut found = discover(paths, self.request.disk, &PathPatterns::default());
         self.input.store.errors.append(&mut found.errors);
         (self.input.store.read(&found.files, self.request), self.render(self.recipes(&found)))
+    }
+
+    /// A `helm get manifest` that fails prints nothing, and that must not pass.
+    fn load_previous(&mut self) -> (Manifests, Vec<Made>) {
+        let signs_of_life = |store: &Store| store.errors.len() + store.lists;
+        let before = signs_of_life(&self.input.store);
+        let (plain, made) = self.load_aside(self.request.previous);
+        let is_empty =
+            plain.is_empty() && made.is_empty() && signs_of_life(&self.input.store) == before;
+        if let Some(path) =
+            self.request.previous.first().filter(|_| is_empty && !self.request.allow_empty)
+        {
+            let message = "the previous state holds no Kubernetes object; \
+                           for a first installation, leave out --previous or pass --allow-empty";
+            self.input.store.errors.push(InputError::about(path, message));
+        }
+        (plain, made)
     }
 
     fn recipes(&self, found: &Found) -> Vec<Recipe> {

@@ -19,19 +19,25 @@ const SOURCE_COMMENT: &str = "# Source: ";
 pub struct Parsed {
     pub objects: Vec<Object>,
     pub errors: Vec<yaml::Error>,
+    /// It holds a List, which says something even if it is empty.
+    pub has_list: bool,
 }
 
 pub fn parse(file: FileId, text: &str) -> Parsed {
     let documents: Vec<_> = (documents(text).par_iter().with_min_len(DOCUMENTS_PER_TASK))
         .map(|chunk| {
             let template = template_of(&text[chunk.range.clone()]).map(Arc::from);
-            build(file, text, chunk).map(|node| objects_in(&node, template.as_ref()))
+            let node = build(file, text, chunk)?;
+            Ok((objects_in(&node, template.as_ref()), node["kind"].str().ends_with("List")))
         })
         .collect();
     let mut parsed = Parsed::default();
     for document in documents {
         match document {
-            Ok(objects) => parsed.objects.extend(objects),
+            Ok((objects, is_list)) => {
+                parsed.objects.extend(objects);
+                parsed.has_list |= is_list;
+            }
             Err(error) => parsed.errors.push(error),
         }
     }
@@ -53,7 +59,8 @@ fn documents(text: &str) -> Vec<Chunk> {
         let document = body(chunk);
         if template_of(document).is_none() {
             let is_preamble = chunk.range.start <= '\u{feff}'.len_utf8()
-                && !["kind", "apiVersion"].iter().any(|key| has_top_level_key(document, key));
+                && document.lines().any(is_helms_own_line)
+                && !looks_like_one(document);
             if in_notes || is_preamble {
                 return false;
             }
@@ -66,14 +73,20 @@ fn documents(text: &str) -> Vec<Chunk> {
     chunks
 }
 
-fn has_top_level_key(document: &str, key: &str) -> bool {
-    let margin = |line: &str| line.len() - line.trim_start().len();
-    let mut lines = document.lines().filter(|line| !is_blank_or_comment(line)).peekable();
-    let top = lines.peek().map_or(0, |line| margin(line));
-    lines.any(|line| {
-        let unquoted = line.trim_start().trim_start_matches(['"', '\'']);
-        line.starts_with('{') || (margin(line) <= top && unquoted.starts_with(key))
-    })
+fn is_helms_own_line(line: &str) -> bool {
+    const OPENINGS: [&str; 9] = [
+        "MANIFEST:",
+        "HOOKS:",
+        "Pulled:",
+        "WARNING:",
+        "level=",
+        "Hang tight",
+        "Getting updates",
+        "Saving ",
+        "Dependency ",
+    ];
+    let is_logged = line.split_once(".go:").is_some_and(|(file, _)| !file.contains(' '));
+    is_logged || OPENINGS.iter().any(|opening| line.starts_with(opening))
 }
 
 fn is_blank_or_comment(line: &str) -> bool {

@@ -47,6 +47,7 @@ pub struct Request<'a> {
     pub settings: &'a [PathBuf],
     /// Judge every shared file in every release, since a rule may depend on anything.
     pub review_all: bool,
+    pub allow_empty: bool,
     pub stdin_name: &'a str,
     pub disk: &'a Disk,
     pub progress: bool,

@@ -23,6 +23,8 @@ pub struct Store {
     pub skipped: Vec<(Span, String)>,
     /// The values of Secrets, in every text that was read.
     pub secrets: Vec<Span>,
+    /// How many texts held a List.
+    pub(super) lists: usize,
     pub(super) origins: FxHashMap<FileId, Origin>,
 }
 
@@ -74,6 +76,7 @@ impl Store {
             .collect();
         let finish = |((file, trust), mut parsed): (_, Parsed)| {
             self.secrets.extend(parsed.objects.iter().flat_map(manifest::secret_values));
+            self.lists += usize::from(parsed.has_list);
             if !parsed.errors.is_empty() {
                 self.weigh_errors(file, trust, &mut parsed);
             }

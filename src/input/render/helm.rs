@@ -87,20 +87,27 @@ impl Install {
         let said = message.find("Error: ").map_or(message, |at| &message[at + "Error: ".len()..]);
         let said = said.split("Use --debug flag").next().unwrap_or(said).trim();
         let path = disk::display(&self.chart);
-        let advice = if said.contains("missing in charts/ directory") {
-            format!("probity downloads nothing: run `helm dependency build {path}`")
+        // These hold for every set of values, and are said once.
+        let cure = if said.contains("missing in charts/ directory") {
+            Some(format!("probity downloads nothing: run `helm dependency build {path}`"))
         } else if said.contains("unknown flag: --skip-schema-validation") {
-            "a values schema refers to an address, and only Helm 3.16 or later can leave it unread"
-                .into()
+            Some("a values schema refers to an address; only Helm 3.16 or later can skip it".into())
         } else {
-            let values = self.values.iter().map(|file| format!(" -f {}", disk::display(file)));
-            let set = if self.set.is_empty() { "" } else { " --set …" };
-            format!(
-                "see `helm template {path}{}{set} --debug`; give values that it needs with -f, \
-                 --set, or `releases` in .probity.yaml",
-                values.collect::<String>()
-            )
+            None
         };
+        if let Some(cure) = cure {
+            return InputError::new(
+                &path,
+                format!("Helm cannot render this chart: {said}\n{cure}"),
+            );
+        }
+        let values = self.values.iter().map(|file| format!(" -f {}", disk::display(file)));
+        let set = if self.set.is_empty() { "" } else { " --set …" };
+        let advice = format!(
+            "see `helm template {path}{}{set} --debug`; give values that it needs with -f, \
+                 --set, or `releases` in .probity.yaml",
+            values.collect::<String>()
+        );
         let text = format!("Helm cannot render {path} with {}: {said}\n{advice}", self.label());
         blamed_line(said, chart).map_or_else(
             || InputError::about(&self.chart, &text),

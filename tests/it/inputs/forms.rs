@@ -46,7 +46,7 @@ fn a_broken_document_is_an_error_and_the_others_are_still_checked() {
     assert_error(&run, "input.yaml:1:", "invalid YAML");
     assert_eq!(run.rules(), [CURL]);
     assert_error(
-        &check(&format!("kind: [oops\n---\n{}", incident()), &[]),
+        &check(&format!("a: [oops\n---\n{}", incident()), &[]),
         "input.yaml:1:",
         "invalid YAML",
     );
@@ -66,7 +66,10 @@ fn an_empty_pipe_fails_even_beside_a_good_file() {
 }
 
 #[test]
-fn an_empty_previous_state_is_an_error() {
+fn an_empty_previous_state_is_an_error_unless_the_cluster_said_so() {
+    let scratch = Scratch::new();
+    scratch.write("a.yaml", config_map("a", "b")).write("dump.yaml", "{kind: List, items: []}");
+    assert_eq!(scratch.check(&["a.yaml", "--previous", "dump.yaml"]).code, 0);
     assert_error(&check(&config_map("a", "b"), &["--previous", "-"]), "-:", "previous state");
 }
 

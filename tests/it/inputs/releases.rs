@@ -38,6 +38,24 @@ fn a_shared_file_is_judged_with_each_definition_that_it_depends_on() {
 }
 
 #[test]
+fn the_same_holds_where_so_much_is_shared_that_work_is_spared() {
+    let (good, rest) = role_and_rest("patch");
+    let filler: String = (0..3000).map(|n| config_map(&format!("c{n}"), "x") + "---\n").collect();
+    for (second, expected) in
+        [(role_and_rest("get").0, 1), (good.replace("patch", "get, patch"), 0)]
+    {
+        let scratch = Scratch::new();
+        scratch.write("filler.yaml", &filler).write("binding.yaml", BINDING);
+        for (index, document) in rest.split("---\n").enumerate() {
+            scratch.write(&format!("{index}.yaml"), document);
+        }
+        let run =
+            scratch.write("dev/role.yaml", &good).write("prod/role.yaml", second).check(&["."]);
+        assert_eq!((places(&run, MISSING).len(), run.findings().len()), (expected, 3 + expected));
+    }
+}
+
+#[test]
 fn a_folder_keeps_its_files_together() {
     let scratch = Scratch::new();
     for (folder, role) in [("dev", "one"), ("prod", "two")] {
