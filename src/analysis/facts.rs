@@ -183,6 +183,8 @@ pub struct OnFailure {
 pub struct Mistake {
     /// The script acts on the client's exit status.
     pub relies_on_status: bool,
+    /// `--fail` can go right after the name, and would change this call and no other.
+    pub takes_fail_flag: bool,
 }
 
 #[derive(Clone, Debug)]

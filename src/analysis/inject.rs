@@ -164,8 +164,7 @@ impl Host for Injector<'_> {
         };
         let marks = process.state.marks;
         let is_target = targets.iter().any(|target| target.is(process, &description));
-        let is_twin = marks.contains(Marks::CALLED)
-            && targets.iter().any(|target| target.is_twin(&description));
+        let is_twin = targets.iter().any(|target| target.is_twin(&description));
         if marks.contains(Marks::NOTICED) {
             process.state.marks |= if is_target || is_twin {
                 Marks::RETRIED
@@ -182,11 +181,17 @@ impl Host for Injector<'_> {
                 if reads_back { Taint::READ_BACK } else { Taint::empty() },
             );
         }
-        let status = model.respond(
-            process,
-            reply,
-            if reply == Reply::Good { Taint::empty() } else { Taint::REPLY },
-        );
+        if reply == Reply::Good {
+            process.state.marks |= Marks::SERVED;
+            return model.respond(process, reply, Taint::empty());
+        }
+        // Before the call itself has failed, there is nothing of it to notice.
+        let is_evidence = is_target || marks.contains(Marks::CALLED);
+        let mut status =
+            model.respond(process, reply, if is_evidence { Taint::REPLY } else { Taint::empty() });
+        status
+            .taint
+            .set(Taint::FALSE_SUCCESS, is_target && status.taint.contains(Taint::FALSE_SUCCESS));
         if is_target {
             let mut marks = Marks::empty();
             marks.set(Marks::WROTE, description.writes);

@@ -3,7 +3,7 @@
 use super::container::ContainerView;
 use super::texts::Texts;
 use super::{EntryKind, Unexpanded};
-use crate::kube::{Container, Declared};
+use crate::kube::Declared;
 use crate::shell::{Environment, File, Text, base_name, is_shell};
 use crate::source::Span;
 use crate::yaml::Node;
@@ -93,7 +93,7 @@ fn command<'r>(view: &ContainerView<'_, 'r>, texts: &Texts<'r, '_>) -> Option<La
     let (command, args) = (given("command"), given("args"));
     let entrypoint = match command {
         Some(_) => None,
-        None => assumed_entrypoint(view, container, args?.value.items()[0].str())?,
+        None => assumed_entrypoint(view, texts, args?.value.items()[0].str())?,
     };
     let words = command.iter().chain(&args).flat_map(|entry| entry.value.items());
     let words =
@@ -101,18 +101,18 @@ fn command<'r>(view: &ContainerView<'_, 'r>, texts: &Texts<'r, '_>) -> Option<La
     Some(Launch {
         kind: EntryKind::Command,
         span: command.or(args)?.key_span,
-        args: entrypoint.map(Text::from).into_iter().chain(words).collect(),
+        args: entrypoint.into_iter().chain(words).collect(),
         is_assumed: command.is_none(),
         unexpanded: Vec::new(),
     })
 }
 
 /// What the image puts before `args`: nothing, or a program. `None` where we cannot tell.
-fn assumed_entrypoint(
-    view: &ContainerView,
-    container: Container,
+fn assumed_entrypoint<'r>(
+    view: &ContainerView<'_, 'r>,
+    texts: &Texts<'r, '_>,
     first: &str,
-) -> Option<Option<&'static str>> {
+) -> Option<Option<Text>> {
     let is_client = matches!(base_name(first), "curl" | "wget" | "kubectl");
     if is_shell(first)
         || is_client
@@ -121,8 +121,9 @@ fn assumed_entrypoint(
     {
         return Some(None);
     }
-    let image = base_name(container.node["image"].str()).split([':', '@']).next()?;
-    ["kubectl", "curl"].into_iter().find(|&program| program == image).map(Some)
+    let image = texts.of_node(&view.contents.container.node["image"]);
+    let name = base_name(&image).split([':', '@']).next()?;
+    matches!(name, "kubectl" | "curl").then(|| Some(image.part(name)))
 }
 
 #[cfg(test)]

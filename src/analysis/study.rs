@@ -9,7 +9,7 @@ use super::inject::SeenCall;
 use super::kubelet::Launch;
 use super::texts::Texts;
 use super::trial::{Trial, Verdict, Witness, succeeds};
-use super::{Broken, Call, Entry, Mistake, NeverFails, Role, Script, Step, public};
+use super::{Broken, Call, Code, Entry, Mistake, NeverFails, Role, Script, Step, public};
 use crate::kube::Object;
 use crate::shell::{
     Environment, Marks, Programs, Start, State, Text, UncalledFunction, Unrunnable,
@@ -40,10 +40,10 @@ impl<'r> Study<'_, 'r> {
         let (texts, role) = (self.texts, script.role());
         let mut trial =
             Trial::survey(view, &mut self.programs, Start::Command(&launch.args), view.start());
-        if role != Role::Other {
+        let uncalled = conclude(&mut trial, &mut script, texts, &mut self.reached);
+        if role != Role::Other && !script.calls.iter().any(fails_when_refused) {
             script.never_fails = never_fails(&mut trial, role, texts, launch.span);
         }
-        let uncalled = conclude(&mut trial, &mut script, texts, &mut self.reached);
 
         let survey = &trial.survey;
         script.bashism =
@@ -164,10 +164,18 @@ fn call(seen: &SeenCall, verdict: Verdict, texts: &Texts, fallback: Span) -> Cal
             .as_ref()
             .is_some_and(|witness| witness.marks.contains(Marks::DROPPED)),
         ignored: verdict.ignored.as_ref().map(steps),
-        mistaken: verdict
-            .mistaken
-            .map(|witness| Mistake { relies_on_status: witness.marks.contains(Marks::RELIED) }),
+        mistaken: verdict.mistaken.map(|witness| Mistake {
+            relies_on_status: witness.marks.contains(Marks::RELIED),
+            takes_fail_flag: description.heeds_fail_flag
+                && statement.is_some_and(|statement| statement.contains(span))
+                && texts.is_followed_by_blank(span),
+        }),
     }
+}
+
+fn fails_when_refused(call: &Call) -> bool {
+    let statuses = call.on_failure.as_ref().map(|failure| failure.statuses.as_slice());
+    statuses.is_some_and(|statuses| !statuses.is_empty() && !statuses.contains(&Code::Is(0)))
 }
 
 fn never_fails(trial: &mut Trial, role: Role, texts: &Texts, fallback: Span) -> Option<NeverFails> {
@@ -180,6 +188,7 @@ fn never_fails(trial: &mut Trial, role: Role, texts: &Texts, fallback: Span) -> 
     // In a Job, `|| true` says that the task may fail. A probe has no other purpose than to fail.
     let tasks = survey.tasks.iter().filter(|task| role == Role::Probe || !task.is_dropped);
     let task = tasks
+        .rev()
         .max_by_key(|task| task.connects)
         .map(|task| (task.site, Some(task.name.clone()), task.connects));
     let check =

@@ -68,6 +68,14 @@ impl<'r, 's> Texts<'r, 's> {
         }
     }
 
+    pub fn is_followed_by_blank(&self, span: Span) -> bool {
+        self.sources
+            .file(span.file)
+            .text
+            .get(span.end as usize..)
+            .is_some_and(|rest| rest.starts_with([' ', '\t', '\r', '\n']))
+    }
+
     /// The ConfigMap or Secret in which a site lies.
     pub fn holder(&self, site: Site) -> Option<&'r Object> {
         match self.known.borrow().contents.get(site.origin.source as usize)? {

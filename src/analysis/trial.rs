@@ -160,7 +160,7 @@ impl<'a> Trial<'a> {
             verdict.ignored.take_if(|_| {
                 !endings
                     .iter()
-                    .any(|ending| succeeds(ending) && ending.marks.contains(Marks::CALLED))
+                    .any(|ending| succeeds(ending) && ending.marks.contains(Marks::SERVED))
             });
         }
         Some(verdict)

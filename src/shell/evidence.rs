@@ -48,6 +48,8 @@ bitflags! {
         const RECOVERED = 1 << 9;
         /// It tried to run a script that cannot run.
         const BROKEN = 1 << 10;
+        /// It made the call in a run where that call succeeds.
+        const SERVED = 1 << 11;
     }
 }
 

@@ -56,6 +56,7 @@ struct Group {
     identity: Identity,
     insecure: bool,
     on_error: OnError,
+    refuses_to_fail: bool,
     has_unknown_options: bool,
     /// Where the bodies go, URL by URL; the rest go to standard output.
     outputs: Vec<Text>,
@@ -177,6 +178,7 @@ impl Group {
                 }),
                 has_certificate: line.has(&["E", "cert", "n", "netrc", "netrc-file"]),
             },
+            refuses_to_fail: line.has(&["no-fail", "no-fail-with-body"]),
             insecure: line.has(&["k", "insecure"]),
             header_file: line.value(&["D", "dump-header"]).cloned(),
             write_out: line.value(&["w", "write-out"]).map(&mut from_file),
@@ -301,6 +303,7 @@ impl Model for Curl {
         };
         Description {
             is_blind: !self.fails_on_error() && !description.has_unknown_options,
+            heeds_fail_flag: matches!(self.groups.as_slice(), [only] if !only.refuses_to_fail),
             discards_reply: !self.output_is_kept && self.groups.iter().all(discards),
             time_budget: self.groups.iter().map(|group| group.time_budget).sum(),
             ..description

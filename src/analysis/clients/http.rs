@@ -113,8 +113,8 @@ impl Reply {
     pub fn code(self, taint: Taint) -> Text {
         match self {
             Self::Any => Text::from(hole::NUMBER).tainted(taint),
-            // Which of the good codes it is, the script knows better than we do.
-            Self::Good => Text::from(format!("2{}", hole::NUMBER)).tainted(taint),
+            // Which code is the good one, the script knows better than we do.
+            Self::Good => hole::NONZERO.into(),
             Self::Error(code) => Text::number(code.into()).tainted(taint | Taint::STATUS_CODE),
             Self::Down => "000".into(),
         }

@@ -38,6 +38,8 @@ pub struct Description {
     pub deletes: bool,
     /// It exits 0 on an error reply.
     pub is_blind: bool,
+    /// `--fail` right after its name would cure that.
+    pub heeds_fail_flag: bool,
     /// Some of its options are only known at run time.
     pub has_unknown_options: bool,
     /// It shows the reply to nothing but the log, so that no later command could check it.
@@ -58,6 +60,7 @@ impl Description {
             writes: false,
             deletes: false,
             is_blind: false,
+            heeds_fail_flag: false,
             has_unknown_options: false,
             discards_reply: false,
             time_budget: None,

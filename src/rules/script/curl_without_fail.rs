@@ -43,15 +43,12 @@ fn check(context: &Context, out: &mut Findings) {
                 .severity(severity)
                 .label("exits 0 on an HTTP error")
                 .help(help);
-            if call.statement.contains(call.span) {
-                // Only there is `curl` sure to be a word of a shell command, which a flag may follow.
-                finding.fix = script.runs_shell.then_some(Edit {
-                    span: call.span,
-                    after: "curl",
-                    insert: " --fail",
-                });
-            } else if call.statement.file != call.span.file || call.statement.start > call.span.end
-            {
+            finding.fix = mistake.takes_fail_flag.then_some(Edit {
+                span: call.span,
+                after: "curl",
+                insert: " --fail",
+            });
+            if !call.statement.contains(call.span) {
                 finding = finding.related(call.statement, "it runs here");
             }
             out.report(finding);

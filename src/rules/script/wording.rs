@@ -118,7 +118,7 @@ pub fn story(call: &Call, steps: &[Step]) -> Vec<Place> {
             format!("the request is refused, and {client} exits {}", status(*code))
         }
         Event::Branches(holds) => {
-            format!("so this test {}", if *holds { "passes" } else { "fails" })
+            format!("so this condition is {holds}")
         }
         Event::Returns { function, status: Code::Is(0) } => format!("`{function}` returns 0"),
         Event::Returns { function, status: code } => {

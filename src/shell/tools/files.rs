@@ -89,7 +89,7 @@ pub fn remove(process: &mut Process) -> Status {
             }
         }
         // Two paths with holes may look the same and be different files.
-        let gone = if hole::any_in(&path) { File::Unknown } else { File::Absent };
+        let gone = if hole::any_in(operand) { File::Unknown } else { File::Absent };
         for path in files_under(process, &path).iter().map(String::as_str).chain([path.as_str()]) {
             process.state.set_file(path, gone.clone());
         }

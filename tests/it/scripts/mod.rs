@@ -1,1 +1,3 @@
 //! The interpreter and the rules about scripts.
+
+mod differential;
