@@ -185,7 +185,11 @@ fn is_new(object: &Object, previous: &Release) -> bool {
     let grants_alike = |earlier: &Object| {
         ["rules", "roleRef", "subjects"].iter().all(|key| earlier.node[key] == object.node[key])
     };
-    shows_kind && !previous.named(&object.kind, &object.name).any(grants_alike)
+    let mut earlier = previous.definitions(&object.kind, &object.namespace, &object.name);
+    // A dump may be of a namespace that the release does not name.
+    let may_have_moved = !object.names_its_namespace();
+    let mut namesakes = previous.named(&object.kind, &object.name).take_while(|_| may_have_moved);
+    shows_kind && !earlier.any(grants_alike) && !namesakes.any(grants_alike)
 }
 
 fn always_precedes(earlier: &str, event: &str) -> bool {
