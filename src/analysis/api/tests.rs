@@ -189,7 +189,7 @@ fn a_printed_manifest_names_the_object() {
     let printed = |line| Invocation::parse(&words(line)).printed_manifest();
     assert_eq!(
         printed("kubectl create secret tls web --cert c -n a --dry-run -oyaml").unwrap(),
-        "apiVersion: v1\nkind: Secret\nmetadata:\n  name: \"web\"\n  namespace: \"a\"\n"
+        "apiVersion: v1\nkind: Secret\nmetadata:\n  name: web\n  namespace: a\n"
     );
     assert_eq!(printed("kubectl get secret web -o name"), None);
 }

@@ -18,6 +18,8 @@ pub struct Authorizer<'r> {
     by_subject: FxHashMap<Subject<'r>, BTreeMap<&'r str, Vec<usize>>>,
     /// By the bare name of a subject, whatever its kind and namespace.
     by_subject_name: FxHashMap<&'r str, Vec<usize>>,
+    /// Those of them whose own namespace, or whose Role's, may be a wrong guess.
+    movable: FxHashMap<&'r str, Vec<usize>>,
     /// The ids of the release's roles that no binding names, by namespace.
     pub(super) unbound_roles: FxHashMap<&'r str, Vec<usize>>,
 }
@@ -45,11 +47,19 @@ impl<'r> Authorizer<'r> {
         let (roles, bindings) = (Roles::new(release), Binding::all(release));
         let mut by_subject: FxHashMap<_, BTreeMap<_, Vec<_>>> = FxHashMap::default();
         let mut by_subject_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut movable: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let is_guessed = |object: &Object| release.guesses_namespace_of(object);
         for (index, binding) in bindings.iter().enumerate() {
+            let unplaced_role =
+                release.get(binding.role_kind, release.namespace(), binding.role_name);
+            let may_move = binding.object.into_iter().chain(unplaced_role).any(is_guessed);
             for &(subject, _) in &binding.subjects {
                 let scopes = by_subject.entry(subject).or_default();
                 scopes.entry(binding.namespace).or_default().push(index);
                 by_subject_name.entry(bare_name(subject)).or_default().push(index);
+                if may_move {
+                    movable.entry(bare_name(subject)).or_default().push(index);
+                }
             }
         }
         let bound: FxHashSet<_> =
@@ -60,7 +70,7 @@ impl<'r> Authorizer<'r> {
                 unbound_roles.entry(role.namespace).or_default().push(id);
             }
         }
-        Self { release, roles, bindings, by_subject, by_subject_name, unbound_roles }
+        Self { release, roles, bindings, by_subject, by_subject_name, movable, unbound_roles }
     }
 
     pub fn release(&self) -> &'r Release {
@@ -138,6 +148,18 @@ impl<'r> Authorizer<'r> {
         name: &str,
     ) -> impl Iterator<Item = &'a Binding<'a>> + use<'a, 'r> {
         self.at(self.by_subject_name.get(name).map_or(&[], Vec::as_slice))
+    }
+
+    /// The bindings, with a subject of this name or a group of accounts, that could come to hold
+    /// for a pod in another namespace than the guessed one.
+    pub(super) fn in_question<'a>(
+        &'a self,
+        name: &'a str,
+        pod_moves: bool,
+    ) -> impl Iterator<Item = &'a Binding<'a>> {
+        let index: &FxHashMap<&str, _> =
+            if pod_moves { &self.by_subject_name } else { &self.movable };
+        [name, ""].into_iter().filter_map(|name| index.get(name)).flat_map(|list| self.at(list))
     }
 
     fn role_ids<'a>(&'a self, binding: &Binding<'a>) -> &'a [usize] {

@@ -1,8 +1,10 @@
 //! Finds what the author probably meant to be the grant.
 
+use rustc_hash::FxHashSet;
+
 use super::authorizer::Authorizer;
 use super::bindings::{Account, Binding, Subject};
-use super::permission::{Match, Permission, Resource};
+use super::permission::{Match, Permission, Resource, UNKNOWN};
 use super::policy::PolicyRule;
 use super::resources::ResourceTypes;
 use super::roles::{Role, Roles};
@@ -112,6 +114,25 @@ impl Authorizer<'_> {
         let roles = unbound.into_iter().flatten().flatten().take(SEARCH_LIMIT);
         let mut roles = roles.map(|&id| self.roles.get(id));
         roles.find(|role| role.allows(permission) == Match::Yes).map(NearMiss::Unbound)
+    }
+
+    /// The permission with its group filled in, if that is unknown and the roles of the release
+    /// name the type in just one.
+    pub fn with_likely_group(&self, permission: &Permission) -> Permission {
+        permission.with(|wanted| {
+            if !wanted.is_guess || !wanted.group.contains(UNKNOWN) {
+                return;
+            }
+            let path = wanted.path();
+            let rules = self.roles.own().iter().take(SEARCH_LIMIT).flat_map(|role| &role.rules);
+            let naming = rules.filter(|rule| rule.resources.contains(&path.as_str()));
+            let groups: FxHashSet<_> = naming.flat_map(|rule| &rule.groups).collect();
+            if let [group] = Vec::from_iter(groups)[..]
+                && group.contains('.')
+            {
+                wanted.group = (*group).into();
+            }
+        })
     }
 
     /// The role that a binding to a missing one may have meant: the same name as the other kind or

@@ -15,9 +15,7 @@ impl Authorizer<'_> {
         permission: &'a Permission,
     ) -> Option<&'a str> {
         let pod_moves = self.release.guesses_namespace_of(workload);
-        let candidates = self.naming(account.name).chain(self.naming(""));
-        let mut candidates = candidates.filter(|binding| pod_moves || self.moves(binding));
-        candidates.find_map(|binding| {
+        self.in_question(account.name, pod_moves).find_map(|binding| {
             binding.subjects.iter().find_map(|&(subject, node)| {
                 let subject_namespace = match subject {
                     Subject::Account(named) if named.name == account.name => Some(named.namespace),

@@ -1,8 +1,8 @@
 //! Sorts a call's needs into granted, refused and undecided.
 
-use super::{has_known_account, is_external};
+use super::{is_external, why_not_its_account};
 use crate::analysis::api::{ApiCall, Identity, Need, When};
-use crate::kube::access::{Account, Authorizer, Match, Permission, ResourceTypes, Token, UNKNOWN};
+use crate::kube::access::{Account, Authorizer, Match, Permission, ResourceTypes, UNKNOWN};
 use crate::rules::{Context, Findings};
 
 pub struct Judge<'a> {
@@ -24,18 +24,12 @@ impl<'a> Judge<'a> {
         out: &mut Findings,
     ) -> (Vec<&'c Need>, Option<String>) {
         let account = call.account();
-        let not_judged = |reason: String| (Vec::new(), Some(reason));
-        match call.identity {
-            Identity::Anonymous => return (Vec::new(), None),
-            Identity::Other(cause) => return not_judged(format!("it uses {cause}")),
-            Identity::Pod(Token::Foreign) => {
-                return not_judged("it uses a token from a volume".into());
-            }
-            Identity::Dropped("--as") => return (Vec::new(), None),
-            Identity::Pod(_) | Identity::Dropped(_) => {}
-        }
-        if !has_known_account(&call.entry.workload) {
-            return not_judged(format!("the operator of {} chooses its account", call.workload()));
+        if let Some(reason) = why_not_its_account(call) {
+            // No role can help an anonymous request, so there is nothing left unchecked.
+            return (
+                Vec::new(),
+                Some(reason).filter(|_| !matches!(call.identity, Identity::Anonymous)),
+            );
         }
         if is_external(self.context, account) {
             out.remark(call.call.span, format!("{account} is listed in external-accounts"));

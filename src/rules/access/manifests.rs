@@ -43,6 +43,16 @@ pub fn rule_for(permission: &Permission) -> String {
     }
 }
 
+/// Where to grant a permission: empty for the whole cluster. A Role could cover another Namespace
+/// object only from inside it, and that may not exist yet.
+pub fn granting_namespace<'a>(permission: &'a Permission, account: Account) -> &'a str {
+    let namespace = permission.namespace();
+    let is_namespace =
+        permission.resource().is_some_and(|resource| resource.plural == "namespaces");
+    let is_out_of_reach = is_namespace && namespace != account.namespace;
+    if is_out_of_reach || namespace.contains(UNKNOWN) { "" } else { namespace }
+}
+
 /// Where a role and its binding go.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -56,7 +66,7 @@ pub struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn new(release: &Release, workload: &Workload<'a>, namespace: &'a str) -> Self {
         Self {
-            namespace: if namespace.contains(UNKNOWN) { "" } else { namespace },
+            namespace,
             account: Account::of(workload),
             is_guess: release.guesses_namespace_of(workload.object),
         }

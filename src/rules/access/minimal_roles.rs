@@ -2,19 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::manifests::{Scope, resource_rule, url_rule};
-use super::{caller, has_known_account};
-use crate::analysis::api::{ApiCall, Identity, Need, When, api_calls};
+use super::manifests::{Scope, granting_namespace, resource_rule, url_rule};
+use super::{caller, why_not_its_account};
+use crate::analysis::api::{ApiCall, Need, When, api_calls};
 use crate::kube::Release;
-use crate::kube::access::{
-    Account, Authorizer, Match, Permission, Resource, Target, Token, UNKNOWN,
-};
+use crate::kube::access::{Account, Authorizer, Match, Permission, Target, UNKNOWN};
 use crate::rules::Context;
 
 #[derive(Default)]
-struct Wants<'a> {
+struct Wants {
     /// By the namespace of the role that must hold them.
-    permissions: BTreeMap<&'a str, BTreeSet<&'a Permission>>,
+    permissions: BTreeMap<String, BTreeSet<Permission>>,
     comments: BTreeSet<String>,
     /// The account's namespace is a guess.
     is_guess: bool,
@@ -23,6 +21,7 @@ struct Wants<'a> {
 /// YAML documents, each after a `---`. Empty if no script calls the API.
 pub fn minimal_roles(context: &Context) -> String {
     let calls = api_calls(context.release, context.scripts);
+    let authorizer = Authorizer::new(context.release);
     let bare_cluster = Release::new(Vec::new(), None);
     let defaults = Authorizer::new(&bare_cluster);
     let reads: BTreeSet<_> = calls
@@ -36,12 +35,13 @@ pub fn minimal_roles(context: &Context) -> String {
     let mut accounts: BTreeMap<Account, Wants> = BTreeMap::new();
     for call in &calls {
         let wants = accounts.entry(call.account()).or_default();
-        if let Some(reason) = why_not_judged(call) {
+        let foreign = why_not_its_account(call);
+        let unresolved = call.demand.unresolved.as_ref().map(ToString::to_string);
+        if let Some(reason) = foreign.as_ref().or(unresolved.as_ref()) {
             wants.comments.insert(format!("Not covered: a call in {}: {reason}.", caller(call)));
-            continue;
         }
-        if let Some(reason) = &call.demand.unresolved {
-            wants.comments.insert(format!("Not covered: a call in {}: {reason}.", caller(call)));
+        if foreign.is_some() {
+            continue;
         }
         // kubectl waits for a deletion only if it may read the object.
         let applies = |need: &&Need| {
@@ -51,7 +51,7 @@ pub fn minimal_roles(context: &Context) -> String {
         };
         for need in call.demand.needs.iter().filter(applies) {
             if defaults.decide(call.account(), &need.permission) != Match::Yes {
-                wants.add(call, &need.permission);
+                wants.add(call, &authorizer.with_likely_group(&need.permission));
             }
         }
         wants.is_guess |= context.release.guesses_namespace_of(call.workload());
@@ -59,42 +59,29 @@ pub fn minimal_roles(context: &Context) -> String {
     accounts.iter().map(|(&account, wants)| wants.to_yaml(account)).collect()
 }
 
-fn why_not_judged(call: &ApiCall) -> Option<String> {
-    match call.identity {
-        Identity::Other(cause) => Some(format!("it uses {cause}")),
-        Identity::Pod(Token::Foreign) => Some("it uses a token from a volume".into()),
-        Identity::Anonymous => Some("it sends no token".into()),
-        _ if !has_known_account(&call.entry.workload) => Some("its account is not known".into()),
-        Identity::Pod(_) | Identity::Dropped(_) => None,
-    }
-}
-
-impl<'a> Wants<'a> {
-    fn add(&mut self, call: &ApiCall, permission: &'a Permission) {
+impl Wants {
+    fn add(&mut self, call: &ApiCall, permission: &Permission) {
         let mut comment = |text: &str| {
             self.comments.insert(format!("{} needs {permission}: {text}.", caller(call)));
         };
-        let scope = match permission.resource() {
-            None => "",
-            Some(resource) if resource.has_unknown_type() => return,
-            Some(resource) if resource.group.contains(UNKNOWN) => {
+        if let Some(resource) = permission.resource() {
+            if resource.has_unknown_type() {
+                return;
+            }
+            if resource.group.contains(UNKNOWN) {
                 return comment(
                     "not covered, as its group is unknown; pass its definition with --context",
                 );
             }
-            Some(resource) => {
-                if resource.is_guess {
-                    comment(
-                        "its plural and its scope are guesses; pass its definition with --context",
-                    );
-                }
-                if resource.namespace.contains(UNKNOWN) {
-                    comment("granted everywhere, as its namespace is only known at run time");
-                }
-                scope_of(resource, call.account())
+            if resource.is_guess {
+                comment("its type is a guess; pass its definition with --context");
             }
-        };
-        self.permissions.entry(scope).or_default().insert(permission);
+            if resource.namespace.contains(UNKNOWN) {
+                comment("granted everywhere, as its namespace is only known at run time");
+            }
+        }
+        let scope = granting_namespace(permission, call.account());
+        self.permissions.entry(scope.into()).or_default().insert(permission.clone());
     }
 
     fn to_yaml(&self, account: Account) -> String {
@@ -114,7 +101,7 @@ impl<'a> Wants<'a> {
         let is_break = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
         let comments: String =
             comments.map(|text| format!("# {}\n", text.replace(is_break, " "))).collect();
-        let roles = self.permissions.iter().map(|(&namespace, permissions)| {
+        let roles = self.permissions.iter().map(|(namespace, permissions)| {
             Scope { namespace, account, is_guess: self.is_guess }
                 .role_and_binding(&rules(permissions))
         });
@@ -122,19 +109,8 @@ impl<'a> Wants<'a> {
     }
 }
 
-/// A Role could cover another Namespace object only from inside it, where it may not exist yet.
-fn scope_of<'a>(resource: &'a Resource, account: Account) -> &'a str {
-    let is_other_namespace =
-        resource.plural == "namespaces" && resource.namespace != account.namespace;
-    if is_other_namespace || resource.namespace.contains(UNKNOWN) {
-        ""
-    } else {
-        &resource.namespace
-    }
-}
-
 /// As few rules as grant these permissions and nothing else.
-fn rules(permissions: &BTreeSet<&Permission>) -> String {
+fn rules(permissions: &BTreeSet<Permission>) -> String {
     let mut urls: BTreeMap<_, Vec<_>> = BTreeMap::new();
     // `None` stands for any name.
     let mut names: BTreeMap<_, Option<BTreeSet<&str>>> = BTreeMap::new();

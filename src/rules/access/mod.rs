@@ -16,9 +16,9 @@ mod token_not_mounted;
 pub use minimal_roles::minimal_roles;
 
 use super::{Context, Rule};
-use crate::analysis::api::ApiCall;
+use crate::analysis::api::{ApiCall, Identity};
 use crate::kube::Workload;
-use crate::kube::access::Account;
+use crate::kube::access::{Account, Token};
 
 pub const RULES: &[Rule] = &[
     rbac_missing::RULE,
@@ -40,6 +40,20 @@ fn is_external(context: &Context, account: Account) -> bool {
 /// An operator may give the pods of a custom resource an account of its own choosing.
 fn has_known_account(workload: &Workload) -> bool {
     workload.is_builtin() || workload.account_field().is_some()
+}
+
+/// Why the permissions of the pod's account may not be the ones that count for this call.
+fn why_not_its_account(call: &ApiCall) -> Option<String> {
+    match call.identity {
+        Identity::Other(cause) => Some(format!("it uses {cause}")),
+        Identity::Dropped("--as") => Some("it uses `--as`".into()),
+        Identity::Pod(Token::Foreign) => Some("it uses a token from a volume".into()),
+        Identity::Anonymous => Some("it sends no token".into()),
+        _ if !has_known_account(&call.entry.workload) => {
+            Some(format!("the operator of {} chooses its account", call.workload()))
+        }
+        Identity::Pod(_) | Identity::Dropped(_) => None,
+    }
 }
 
 /// `the readinessProbe of StatefulSet queue`, or just `Job migrate` for a container's command.

@@ -1,7 +1,7 @@
 //! Words why a permission is missing, and the YAML that would add it.
 
 use super::enumerate;
-use super::manifests::{Scope, rule_for, subject};
+use super::manifests::{Scope, granting_namespace, rule_for, subject};
 use super::previous::earlier_self;
 use crate::analysis::api::ApiCall;
 use crate::kube::access::{
@@ -35,7 +35,8 @@ impl Advice {
 
 impl Advisor<'_> {
     pub fn advise(&self, call: &ApiCall, permission: &Permission) -> Advice {
-        let scope = Scope::new(self.context.release, &call.entry.workload, permission.namespace());
+        let namespace = granting_namespace(permission, call.account());
+        let scope = Scope::new(self.context.release, &call.entry.workload, namespace);
         let mut advice = match self.authorizer.near_miss(scope.account, permission) {
             Some(miss) => self.explain(miss, scope, permission),
             None => Advice { cause: None, place: None, help: self.add_rule(scope, permission) },
@@ -156,10 +157,13 @@ impl Advisor<'_> {
         let mut roles = bindings.filter_map(|(binding, _)| self.authorizer.role_of(binding));
         let editable = roles
             .find(|role| !role.aggregates() && role.object.is_some_and(|object| object.reviewed));
-        let rule = rule_for(permission);
+        let rule = rule_for(&self.authorizer.with_likely_group(permission));
         let help = match editable {
             Some(role) => format!("Add to the rules of {role}:\n{rule}"),
-            None => format!("Add a role and bind it:\n{}", scope.role_and_binding(&rule)),
+            None => format!(
+                "Add a role and bind it (`probity rbac` prints one for all the calls):\n{}",
+                scope.role_and_binding(&rule)
+            ),
         };
         help.trim_end().into()
     }

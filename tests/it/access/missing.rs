@@ -84,6 +84,21 @@ fn what_is_not_in_the_input_makes_a_warning_that_can_be_answered() {
 }
 
 #[test]
+fn an_external_account_is_not_checked() {
+    for (entry, expected) in [("app", 0), ("shop/app", 0), ("infra/app", 1)] {
+        let scratch = Scratch::new();
+        scratch.write("input.yaml", yaml(&[job("kubectl get pods")]));
+        scratch.write("config.yaml", format!("version: 1\nexternal-accounts: [{entry}]\n"));
+        let run = scratch.check(&["input.yaml", "--config", "config.yaml"]);
+        assert_eq!(
+            (run.code, run.findings_of(RULE).len()),
+            (expected, expected as usize),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
 fn the_release_replaces_what_the_context_holds() {
     let narrowed = granted("kubectl get pods", "", "pods", "get");
     only(&check_with(&narrowed, "--context", &[role("", "pods", "list")]), RULE, "error", &[]);
@@ -128,6 +143,20 @@ fn apply_needs_the_verb_for_each_state_that_the_object_may_be_in() {
     assert_undecided(&check(&shipped), "whether the object exists");
     let guarded = format!("kubectl get configmap made || {apply}");
     assert_undecided(&check(&with(&guarded, "get create")), "whether the object exists");
+}
+
+#[test]
+fn a_copied_object_is_created_where_the_script_sends_it() {
+    let copies = [
+        "kubectl get secret a -o yaml -n shop | sed 's/namespace: shop/namespace: infra/'",
+        "kubectl get secret a -o yaml | sed 's/namespace: .*/namespace: infra/'",
+        "kubectl get secret a -o json -n shop | sed 's/\"namespace\": \"shop/\"namespace\": \"infra/'",
+    ];
+    for copy in copies {
+        let mut objects = granted(&format!("{copy} | kubectl create -f -"), "", "secrets", "get");
+        objects.extend([role("", "secrets", "create").within("infra"), binding().within("infra")]);
+        assert_silent(&check(&objects), RULE);
+    }
 }
 
 #[test]

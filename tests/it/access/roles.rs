@@ -54,3 +54,9 @@ fn a_call_that_cannot_be_resolved_becomes_a_comment() {
     assert!(output.contains("`list` on `widgets`: not covered"), "{output}");
     assert!(output.lines().all(|line| line.starts_with('#') || line == "---"), "{output}");
 }
+
+#[test]
+fn a_type_without_a_definition_takes_its_group_from_the_releases_rules() {
+    let output = roles(&granted("kubectl delete widget w", "example.test", "widgets", "get"));
+    assert!(output.contains("apiGroups: [example.test]\n    resources: [widgets]"), "{output}");
+}

@@ -196,7 +196,7 @@ impl Invocation {
     /// The identity of the one object that the command prints, as a manifest, so that a pipe into
     /// `kubectl apply -f -` can be followed.
     pub fn printed_manifest(&self) -> Option<String> {
-        self.value("output").filter(|format| matches!(*format, "yaml" | "json"))?;
+        let format = self.value("output").filter(|format| matches!(*format, "yaml" | "json"))?;
         let (word, name) = match (self.verb(), self.words_from(1)) {
             ("create", _) => self.created(),
             ("run", [name, ..]) => ("pod", name.as_str()),
@@ -206,15 +206,20 @@ impl Invocation {
         };
         let types = ResourceTypes::default();
         let printed = types.resolve(word).pop().filter(|_| !name.is_empty())?;
-        let mut manifest = format!(
-            "apiVersion: {}\nkind: {}\nmetadata:\n  name: {}\n",
-            printed.api_version(),
-            printed.kind,
-            json!(name)
-        );
-        if let Some(namespace) = self.value("namespace").filter(|_| printed.namespaced) {
-            manifest += &format!("  namespace: {}\n", json!(namespace));
+        // A fetched object always names its namespace, and scripts rewrite that line with sed.
+        let unknown = (self.verb() == "get").then(|| HOLE.to_string());
+        let namespace =
+            self.value("namespace").or(unknown.as_deref()).filter(|_| printed.namespaced);
+        let (version, kind) = (printed.api_version(), printed.kind);
+        if format == "json" {
+            let mut manifest =
+                json!({"apiVersion": version, "kind": kind, "metadata": {"name": name}});
+            if let Some(namespace) = namespace {
+                manifest["metadata"]["namespace"] = namespace.into();
+            }
+            return Some(format!("{manifest:#}\n"));
         }
-        Some(manifest)
+        let namespace = namespace.map(|name| format!("  namespace: {name}\n")).unwrap_or_default();
+        Some(format!("apiVersion: {version}\nkind: {kind}\nmetadata:\n  name: {name}\n{namespace}"))
     }
 }
