@@ -190,8 +190,14 @@ impl State {
             _ if path == "/dev/null" => Some(Text::default()),
             File::Regular(content, _) => Some((*content).clone()),
             File::Absent => None,
-            _ => Some(Text::unknown()),
+            _ => Some(Text::unknown().tainted(self.marker_taint(path))),
         }
+    }
+
+    pub fn marker_taint(&self, path: &str) -> Taint {
+        let tells =
+            self.marks.contains(Marks::CALLED) && self.markers.contains(&self.resolve(path));
+        if tells { Taint::REPLY } else { Taint::empty() }
     }
 
     /// Opens a file for writing.

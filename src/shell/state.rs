@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use bitflags::bitflags;
 use compact_str::CompactString;
+use rustc_hash::FxHashSet;
 
 use super::syntax::{Name, Statement};
 use super::{Event, Marks, Site, Status, Text, Trail};
@@ -16,6 +17,9 @@ pub struct State {
     pub outputs: Outputs,
     /// Files that the script has written or removed, by absolute path.
     pub files: Rc<BTreeMap<CompactString, File>>,
+    /// Files that some path of an earlier run wrote. That this path has not may be how the script
+    /// records a failure.
+    pub markers: Rc<FxHashSet<CompactString>>,
     /// What is left to read on standard input.
     pub input: Text,
     /// What the substitutions and pipes that are under way have received, innermost last.
@@ -198,6 +202,7 @@ impl State {
             shell: Rc::new(Shell { directory: directory.into(), ..Shell::default() }),
             outputs: Outputs::default(),
             files: Rc::default(),
+            markers: Rc::default(),
             input: Text::default(),
             captures: Vec::new(),
             status: Status::SUCCESS,

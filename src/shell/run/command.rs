@@ -53,9 +53,6 @@ impl Interpreter<'_> {
             });
         for state in &mut outcomes {
             state.pipe_status.clear();
-            if self.earlier.is_none() {
-                self.observed.written.extend(state.files.keys().cloned());
-            }
         }
         outcomes
     }

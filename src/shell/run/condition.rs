@@ -189,14 +189,7 @@ impl Expander<'_, '_> {
             (File::Directory | File::ClosedDirectory, "-e" | "-a" | "-d") => Some(true),
             _ => None,
         };
-        // A marker that another path writes, and this one did not, is how some scripts tell.
-        let is_marker = || {
-            self.interpreter
-                .earlier
-                .is_some_and(|earlier| earlier.written.contains(&self.state.resolve(path)))
-        };
-        let tells = self.state.marks.contains(Marks::CALLED) && is_marker();
-        Status::from_truth(truth).tainted(if tells { Taint::REPLY } else { Taint::empty() })
+        Status::from_truth(truth).tainted(self.state.marker_taint(path))
     }
 
     fn binary(&mut self, left: &Text, operator: &str, right: &Text) -> Status {

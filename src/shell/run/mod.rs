@@ -91,7 +91,8 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Every way in which the script can end. Each has a status that is known to be 0 or not.
-    pub fn run(mut self, start: Start, state: State) -> (Vec<State>, Observations) {
+    pub fn run(mut self, start: Start, mut state: State) -> (Vec<State>, Observations) {
+        state.markers = self.earlier.map(|earlier| earlier.written.clone()).unwrap_or_default();
         let outcomes = match start {
             Start::Command(args) => self.launch(state, args, None, launch::Caller::Runtime),
             Start::Script(script) => self.run_unattached(state, script),
@@ -106,6 +107,10 @@ impl<'a> Interpreter<'a> {
             state.flow = Flow::Normal;
             let (passed, failed) = self.split(vec![state], None, Test::Implicit);
             endings.extend(passed.into_iter().chain(failed));
+        }
+        if self.earlier.is_none() {
+            self.observed.written =
+                Rc::new(endings.iter().flat_map(|ending| ending.files.keys().cloned()).collect());
         }
         (endings, self.observed)
     }

@@ -28,7 +28,7 @@ pub struct Observations {
     pub(super) uncalled: Vec<UncalledFunction>,
     pub(super) called: FxHashSet<*const Statement>,
     /// Files that some path wrote, whose presence may record the failure.
-    pub(super) written: FxHashSet<CompactString>,
+    pub(super) written: Rc<FxHashSet<CompactString>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -72,7 +72,10 @@ fn read_status(process: &Process, files: &[Text]) -> Status {
             && !file.starts_with("/dev/")
             && process.file(file) == super::File::Unknown
     };
-    if files.iter().any(is_unseen) { Status::ANY } else { Status::SUCCESS }
+    match files.iter().find(|file| is_unseen(file)) {
+        Some(file) => Status::ANY.tainted(process.state.marker_taint(file)),
+        None => Status::SUCCESS,
+    }
 }
 
 /// Runs a filter. Where `edit` cannot tell, the output is some unknown part of the input.

@@ -1,0 +1,59 @@
+//! Small manifests around a script.
+
+use serde_json::{Value, json};
+
+use crate::support::check;
+
+pub fn pod(container: Value, spec: Value) -> Value {
+    let mut pod =
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "app"}, "spec": spec});
+    pod["spec"]["containers"] = json!([container]);
+    pod["spec"]["containers"][0]["name"] = "app".into();
+    pod
+}
+
+pub fn probe(script: &str) -> String {
+    let probe = json!({"timeoutSeconds": 60, "exec": {"command": ["bash", "-c", script]}});
+    pod(json!({"readinessProbe": probe}), json!({})).to_string()
+}
+
+/// A long-running container.
+pub fn command(script: &str) -> String {
+    pod(json!({"command": ["bash", "-c", script]}), json!({})).to_string()
+}
+
+pub fn job(script: &str) -> String {
+    hook(script, "post-install")
+}
+
+pub fn hook(script: &str, event: &str) -> String {
+    let template =
+        json!({"spec": {"containers": [{"name": "main", "command": ["bash", "-c", script]}]}});
+    let metadata = json!({"name": "setup", "annotations": {"helm.sh/hook": event}});
+    json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": {"template": template}}).to_string()
+}
+
+pub fn config_map(data: Value) -> String {
+    json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "scripts"}, "data": data})
+        .to_string()
+}
+
+/// A script that nothing mounts.
+pub fn unattached(script: &str) -> String {
+    config_map(json!({"run.sh": script}))
+}
+
+/// Checks each script, and compares the severities of one rule's findings, joined by spaces.
+#[track_caller]
+pub fn assert_severities(rule: &str, manifest: impl Fn(&str) -> String, table: &[(&str, &str)]) {
+    let mut wrong = Vec::new();
+    for (expected, script) in table {
+        let findings = check(&manifest(script), &["--enable", rule]).findings_of(rule);
+        let found: Vec<_> =
+            findings.iter().map(|finding| finding["severity"].as_str().unwrap()).collect();
+        if found.join(" ") != *expected {
+            wrong.push(format!("expected {expected:?}, found {found:?}: {script}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{rule}:\n{}", wrong.join("\n"));
+}

@@ -1,0 +1,75 @@
+//! Jobs, init containers and Helm hooks.
+
+use serde_json::json;
+
+use super::build::{assert_severities, hook, job, pod};
+
+#[test]
+fn a_job_must_not_lose_a_write() {
+    assert_severities(
+        "job-ignores-error",
+        job,
+        &[
+            ("warning", "kubectl label node a b=c; echo done"),
+            ("warning", "curl -f -X PUT http://a/x | tee log"),
+            ("note", "curl -X PUT http://a/x"),
+            ("note", "kubectl label node a b=c || true"),
+            ("", "curl -f http://a/x; setup"),
+            ("", "kubectl delete secret a; kubectl create secret generic a"),
+            ("", "kubectl create ns a; kubectl get ns a"),
+            ("", "kubectl create secret generic a --dry-run=client -o yaml | kubectl apply -f -"),
+        ],
+    );
+}
+
+#[test]
+fn hooks_differ_by_event() {
+    assert_severities(
+        "job-ignores-error",
+        |script| hook(script, "test"),
+        &[("warning", "wget -q http://a/x; echo ok")],
+    );
+    assert_severities(
+        "job-ignores-error",
+        |script| hook(script, "pre-delete"),
+        &[
+            ("note", "kubectl delete pvc a; echo done"),
+            ("warning", "kubectl scale deploy a --replicas=0; echo done"),
+        ],
+    );
+}
+
+#[test]
+fn a_job_must_be_able_to_fail() {
+    assert_severities(
+        "job-cannot-fail",
+        job,
+        &[
+            ("warning", "migrate; echo done"),
+            ("warning", "export out=$(migrate) || exit 1"),
+            ("", "migrate && echo done"),
+            ("", "migrate || true"),
+            ("", "until pg_isready; do sleep 1; done; echo up"),
+            ("", "mkdir -p /data; chown 1000 /data; echo done"),
+        ],
+    );
+}
+
+#[test]
+fn local_tuning_in_an_init_container_is_only_a_note() {
+    let init = |script: &str| {
+        pod(
+            json!({}),
+            json!({"initContainers": [{"name": "tune", "command": ["sh", "-c", script]}]}),
+        )
+        .to_string()
+    };
+    assert_severities(
+        "job-cannot-fail",
+        init,
+        &[
+            ("note", "sysctl -w vm.max_map_count=262144; echo done"),
+            ("warning", "wget -O /bin/tool http://a/tool; chmod +x /bin/tool"),
+        ],
+    );
+}
