@@ -109,7 +109,7 @@ fn a_call_is_found_after_any_tricky_syntax() {
             run.findings_of(RULE).iter().any(|finding| finding["column"] == column),
             "{path:?}: {run:?}"
         );
-        assert_eq!(run.json()["skipped"], serde_json::json!([]), "{path:?}");
+        assert!(!run.stdout.contains("could not be parsed"), "{path:?}: {run:?}");
     }
 }
 

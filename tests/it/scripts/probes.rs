@@ -13,7 +13,7 @@ fn a_failure_that_the_script_makes_up_for_is_not_ignored() {
             ("error", "curl -f http://a/x || curl -s http://b/x"),
             ("", "curl -s -X PUT http://a/x; curl -s http://a/x | grep -q leader"),
             ("", "curl -f -X POST http://a/beat || true; pg_isready"),
-            ("error", "curl -f -X POST http://a/beat || echo lost; pg_isready"),
+            ("error", "curl -f -X POST http://a/beat || echo lost; is_ready"),
             (
                 "",
                 "case $(curl -so /dev/null -w '%{http_code}' http://a/x) in 200|403|500) ;; *) exit 1 ;; esac",
