@@ -2,7 +2,7 @@
 
 use super::clients::{self, Description, Reply};
 use super::{Client, Request};
-use crate::shell::{Host, Marks, Process, Site, Status, Taint, Text};
+use crate::shell::{Focus, Host, Marks, Process, Site, Status, Taint, Text};
 
 /// How many distinct calls one script may have, and how many distinct requests one call.
 pub const MAX_CALLS: usize = 256;
@@ -18,6 +18,8 @@ pub struct SeenCall {
     pub is_awaited: bool,
     /// It is blind, and nothing at all could notice its failure.
     pub is_plainly_unchecked: bool,
+    pub is_dropped: bool,
+    last_step: usize,
 }
 
 /// A program that does something for the script, and may fail at it.
@@ -34,7 +36,7 @@ pub enum Scenario<'a> {
     /// Anything may happen. This run finds the calls.
     Survey,
     /// These calls always get this reply.
-    Answer(&'a [&'a SeenCall], Reply),
+    Answer { targets: &'a [&'a SeenCall], reply: Reply, settled_by: Marks },
     /// Every client gets this reply. Other unknown programs may do anything, or else follow suit.
     Everywhere { reply: Reply, other_programs_too: bool },
 }
@@ -86,14 +88,19 @@ impl<'a> Injector<'a> {
                 description,
                 is_awaited,
                 is_plainly_unchecked,
+                is_dropped: context.dropped,
+                last_step: process.step,
             };
             self.has_too_many_calls |= is_full;
             self.calls.extend((!is_full).then_some(call));
             return;
         };
         known.is_plainly_unchecked &= is_plainly_unchecked;
+        known.is_dropped |= context.dropped;
+        known.last_step = process.step;
         let known = &mut known.description;
         known.is_blind |= description.is_blind;
+        known.shows_code |= description.shows_code;
         known.has_unknown_options |= description.has_unknown_options;
         for request in description.requests {
             if known.requests.len() < MAX_REQUESTS && !known.requests.contains(&request) {
@@ -160,7 +167,7 @@ impl Host for Injector<'_> {
             Scenario::Everywhere { reply, .. } => {
                 return model.respond(process, reply, Taint::empty());
             }
-            Scenario::Answer(targets, reply) => (targets, reply),
+            Scenario::Answer { targets, reply, .. } => (targets, reply),
         };
         let marks = process.state.marks;
         let is_target = targets.iter().any(|target| target.is(process, &description));
@@ -199,6 +206,14 @@ impl Host for Injector<'_> {
             process.mark_called(marks, status);
         }
         status
+    }
+
+    fn focus(&self) -> Option<Focus> {
+        let Scenario::Answer { targets, settled_by, .. } = self.scenario else { return None };
+        // Whether a dropped failure counts depends on the other paths too.
+        let last =
+            |target: &&SeenCall| if target.is_dropped { usize::MAX } else { target.last_step };
+        Some(Focus { last_step: targets.iter().map(last).max()?, settled_by })
     }
 
     fn models(&self, name: &str) -> bool {

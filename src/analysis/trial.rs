@@ -4,8 +4,8 @@ use super::clients::Reply;
 use super::inject::{Injector, Scenario, SeenCall, Task};
 use super::{OnFailure, Role};
 use crate::shell::{
-    Code, Environment, Flow, Gap, Interpreter, Limit, Marks, Observations, Programs, Start, State,
-    Taint, Trail,
+    Code, Environment, Event, Flow, Gap, Interpreter, Limit, Marks, Observations, Programs, Start,
+    State, Taint, Trail,
 };
 
 /// How many commands all the runs of one script may evaluate together.
@@ -13,6 +13,9 @@ const MAX_TOTAL_STEPS: usize = 1_000_000;
 
 /// A refusal and a server error, each with stand-ins for when the script names the usual one.
 const ERROR_CODES: [&[u16]; 2] = [&[403, 401, 400, 422, 429, 418], &[500, 502, 503, 504, 507, 599]];
+
+/// A path with one of these has not taken an error for success.
+const CHECKED: Marks = Marks::TESTED_CODE.union(Marks::RETRIED);
 
 pub struct Trial<'a> {
     environment: &'a dyn Environment,
@@ -68,6 +71,7 @@ impl<'a> Trial<'a> {
         let limit = observed
             .limit
             .or(host.has_too_many_calls.then_some(Limit::Calls(super::inject::MAX_CALLS)));
+
         let survey = Survey { endings, observed, calls: host.calls, tasks: host.tasks };
         Self { environment, programs, start, state, steps: survey.observed.steps, limit, survey }
     }
@@ -89,6 +93,7 @@ impl<'a> Trial<'a> {
         );
         let (endings, observed) = interpreter.run(self.start, self.state.clone());
         self.steps += observed.steps;
+
         self.limit = observed.limit;
         self.limit.is_none().then_some((endings, observed.looked))
     }
@@ -138,25 +143,35 @@ impl<'a> Trial<'a> {
         let is_named = |code: &u16| self.survey.observed.names_code(*code);
         let [refusal, breakdown] = ERROR_CODES
             .map(|codes| codes.iter().copied().find(|code| !is_named(code)).unwrap_or(codes[0]));
-        let mut verdict = self.refuse_with(targets, refusal)?;
-        verdict.ignored.take_if(|_| !has_result);
-        let shows_code = targets.iter().any(|target| {
-            matches!(target.description.client, super::Client::Curl | super::Client::Wget)
-        });
+        let mut verdict = self.refuse_with(targets, refusal, has_result)?;
+        if !has_result {
+            (verdict.ignored, verdict.on_failure) = (None, None);
+        }
+        let shows_code = targets.iter().any(|target| target.description.shows_code);
         if shows_code && (verdict.ignored.is_some() || verdict.mistaken.is_some()) {
-            let second = self.refuse_with(targets, breakdown)?;
+            let second = self.refuse_with(targets, breakdown, has_result)?;
             verdict.ignored.take_if(|_| second.ignored.is_none());
             verdict.mistaken.take_if(|_| second.mistaken.is_none());
         }
         // A script that names both usual codes and fails on both has a list of the errors it expects.
-        if verdict.ignored.is_some() && refusal != 403 && breakdown != 500 {
-            let lists_errors = self.refuse_with(targets, 403)?.ignored.is_none()
-                && self.refuse_with(targets, 500)?.ignored.is_none();
+        if shows_code && verdict.ignored.is_some() && refusal != 403 && breakdown != 500 {
+            let lists_errors = self.refuse_with(targets, 403, has_result)?.ignored.is_none()
+                && self.refuse_with(targets, 500, has_result)?.ignored.is_none();
             verdict.ignored.take_if(|_| lists_errors);
         }
         // A script that passes only when the request fails, such as `! curl`, ignores nothing.
-        if verdict.ignored.is_some() {
-            let (endings, _) = self.run(Scenario::Answer(targets, Reply::Good))?;
+        // A path that took the failure for success is the very path that success takes.
+        let is_unaware = |witness: &Witness| {
+            witness.marks.contains(Marks::BLIND | Marks::RELIED)
+                && !witness.marks.contains(Marks::NOTICED)
+                && !shows_code
+        };
+        if verdict.ignored.as_ref().is_some_and(|witness| !is_unaware(witness)) {
+            let (endings, _) = self.run(Scenario::Answer {
+                targets,
+                reply: Reply::Good,
+                settled_by: Marks::empty(),
+            })?;
             verdict.ignored.take_if(|_| {
                 !endings
                     .iter()
@@ -166,8 +181,15 @@ impl<'a> Trial<'a> {
         Some(verdict)
     }
 
-    fn refuse_with(&mut self, targets: &[&SeenCall], code: u16) -> Option<Verdict> {
-        let (mut endings, looked) = self.run(Scenario::Answer(targets, Reply::Error(code)))?;
+    fn refuse_with(
+        &mut self,
+        targets: &[&SeenCall],
+        code: u16,
+        has_result: bool,
+    ) -> Option<Verdict> {
+        let settled_by = if has_result { Marks::empty() } else { CHECKED };
+        let (mut endings, looked) =
+            self.run(Scenario::Answer { targets, reply: Reply::Error(code), settled_by })?;
         let can_fail = looked || endings.iter().any(fails);
         endings.retain(|ending| ending.marks.contains(Marks::CALLED));
         let ignores = |ending: &&State| {
@@ -175,6 +197,15 @@ impl<'a> Trial<'a> {
                 && !ending.marks.contains(Marks::RECOVERED)
                 && !(ending.marks.contains(Marks::DROPPED) && can_fail)
         };
+        // A script that tests the reply and exits on it has checked, whatever else it lets through.
+        let objects = endings.iter().any(|ending| {
+            fails(ending)
+                && ending.marks.contains(Marks::NOTICED)
+                && matches!(
+                    ending.trail.events().as_slice(),
+                    [.., (_, Event::Branches(_)), (_, Event::Exits(_))]
+                )
+        });
         let mistakes = |ending: &&State| {
             let marks = ending.marks;
             let goes_on =
@@ -190,7 +221,8 @@ impl<'a> Trial<'a> {
             marks.contains(Marks::BLIND)
                 && goes_on
                 && !is_returned
-                && !marks.intersects(Marks::TESTED_CODE | Marks::RETRIED)
+                && !(objects && marks.contains(Marks::NOTICED))
+                && !marks.intersects(CHECKED)
                 && (marks.contains(Marks::RELIED) || !marks.contains(Marks::DROPPED))
         };
         let witness = |ending: &State| Witness { marks: ending.marks, trail: ending.trail.clone() };

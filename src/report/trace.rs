@@ -74,7 +74,9 @@ fn section(script: &Script, place: &dyn Fn(Span) -> String) -> String {
 }
 
 fn outcome(call: &Call) -> String {
-    let Some(failure) = &call.on_failure else { return "not analysed".into() };
+    let Some(failure) = &call.on_failure else {
+        return if call.mistaken.is_some() { "taken for success" } else { "-" }.into();
+    };
     let mut outcomes = Vec::new();
     if call.ignored.is_some() {
         outcomes.push("exits 0: ignored".to_owned());

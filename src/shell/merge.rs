@@ -24,6 +24,14 @@ pub fn merge(states: &mut Vec<State>, max_alike: usize) {
             }
             continue;
         }
+        if let Some(near) = kept
+            .iter()
+            .position(|other| other.is_alike(&state) && !other.is_worth_keeping_from(&state))
+        {
+            let joined = kept.remove(near).join(&state);
+            kept.insert(near, joined);
+            continue;
+        }
         if kept.iter().filter(|other| other.is_alike(&state)).count() < max_alike {
             kept.push(state);
             continue;
@@ -56,6 +64,28 @@ impl State {
             && (is_over
                 || self.outputs == other.outputs
                     && (Rc::ptr_eq(&self.shell, &other.shell) || self.shell == other.shell))
+    }
+
+    /// Whether they differ in something that a later command is likely to turn on.
+    fn is_worth_keeping_from(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.shell, &other.shell);
+        let tells_apart = |name: &str| {
+            let (a, b) = (ours.variables.get(name), theirs.variables.get(name));
+            a != b
+                && [a, b]
+                    .iter()
+                    .all(|variable| variable.is_none_or(|variable| variable.value.is_telling()))
+        };
+        let texts = self.captures.iter().zip(&other.captures).chain([(&self.input, &other.input)]);
+        self.marks.contains(Marks::CALLED) && self.marks != (self.marks | Marks::BLIND | Marks::RELIED)
+            || texts.into_iter().any(|(a, b)| a != b && is_telling(a) && is_telling(b))
+            || self.outputs != other.outputs
+            || self.files.iter().any(|(path, file)| other.files.get(path).is_some_and(|theirs| matches!((file, theirs), (File::Regular(a, _), File::Regular(b, _)) if a != b && is_telling(a) && is_telling(b))))
+            || !Rc::ptr_eq(ours, theirs)
+                && (ours.arguments != theirs.arguments
+                    || ours.functions != theirs.functions
+                    || ours.directory != theirs.directory
+                    || ours.variables.0.iter().chain(theirs.variables.0.iter()).any(|(name, _)| tells_apart(name)))
     }
 
     /// A state that covers both of two alike ones.
@@ -96,6 +126,24 @@ impl State {
             }
         }
         self
+    }
+}
+
+/// Flags, numbers, options, paths and URLs steer a script. Messages and unknown texts do not.
+fn is_telling(text: &Text) -> bool {
+    const LONGEST_FLAG: usize = 24;
+    let text = text.trim();
+    let is_flag = text.len() <= LONGEST_FLAG && !text.contains(hole::is_open);
+    is_flag
+        || text.starts_with(['-', '/'])
+        || text.contains("://")
+        || text.contains(" -")
+        || !text.contains([' ', '<', '{']) && text.contains(char::is_alphanumeric)
+}
+
+impl Value {
+    fn is_telling(&self) -> bool {
+        if let Self::Scalar(text) = self { is_telling(text) } else { true }
     }
 }
 

@@ -19,10 +19,20 @@ pub trait Host {
     fn run(&mut self, process: &mut Process) -> Status;
     /// Whether it knows a program of this name.
     fn models(&self, name: &str) -> bool;
+    fn focus(&self) -> Option<Focus>;
+}
+
+/// Says that only the paths through certain calls matter.
+#[derive(Clone, Copy)]
+pub struct Focus {
+    /// The last step at which the earlier run made one of them.
+    pub last_step: usize,
+    /// Once such a path has one of these marks, the host has no more interest in it.
+    pub settled_by: Marks,
 }
 
 /// Where in the script a command stands.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Context {
     /// Its status is being tested, which suspends `set -e`.
     pub in_condition: bool,
@@ -44,6 +54,8 @@ pub struct Process<'a> {
     pub args: &'a [Text],
     pub site: Option<Site>,
     pub context: Context,
+    /// How many steps the run has taken.
+    pub step: usize,
 }
 
 impl<'a> Process<'a> {
@@ -115,6 +127,10 @@ impl<'a> Process<'a> {
     /// Whether the script can read back what is printed.
     pub fn output_is_kept(&self) -> bool {
         *self.state.outputs.get(1) != Sink::Away
+    }
+
+    pub fn errors_are_kept(&self) -> bool {
+        *self.state.outputs.get(2) != Sink::Away
     }
 
     /// Marks this path as one that made the call which the run is about.

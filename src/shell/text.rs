@@ -134,6 +134,11 @@ impl Text {
         }
     }
 
+    /// Whether it is one unbroken stretch of its source.
+    pub fn is_verbatim(&self) -> bool {
+        self.origin.is_some() && self.jumps.is_empty()
+    }
+
     pub fn origin_at(&self, offset: usize) -> Option<Origin> {
         let passed = self.jumps.partition_point(|&(at, _)| at as usize <= offset);
         let (start, origin) = if passed == 0 { (0, self.origin) } else { self.jumps[passed - 1] };

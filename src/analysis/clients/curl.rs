@@ -41,6 +41,7 @@ pub struct Curl {
     groups: Vec<Group>,
     fails_early: bool,
     output_is_kept: bool,
+    errors_are_kept: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,6 +75,7 @@ impl Curl {
             groups: Vec::new(),
             fails_early: false,
             output_is_kept: process.output_is_kept(),
+            errors_are_kept: process.errors_are_kept(),
         };
         for args in process.operands().split(|arg| matches!(arg.as_str(), "--next" | "-:")) {
             let mut args = args.to_vec();
@@ -304,6 +306,10 @@ impl Model for Curl {
         Description {
             is_blind: !self.fails_on_error() && !description.has_unknown_options,
             heeds_fail_flag: matches!(self.groups.as_slice(), [only] if !only.refuses_to_fail),
+            shows_code: self.errors_are_kept
+                || self.groups.iter().any(|group| {
+                    group.includes_head || group.header_file.is_some() || group.write_out.is_some()
+                }),
             discards_reply: !self.output_is_kept && self.groups.iter().all(discards),
             time_budget: self.groups.iter().map(|group| group.time_budget).sum(),
             ..description

@@ -44,6 +44,8 @@ pub struct Description {
     pub has_unknown_options: bool,
     /// It shows the reply to nothing but the log, so that no later command could check it.
     pub discards_reply: bool,
+    /// The script can see which status code came.
+    pub shows_code: bool,
     /// The most seconds that it may take, if its options say.
     pub time_budget: Option<f64>,
     /// Where a password or token that it sends was written.
@@ -63,6 +65,7 @@ impl Description {
             heeds_fail_flag: false,
             has_unknown_options: false,
             discards_reply: false,
+            shows_code: false,
             time_budget: None,
             credential: None,
         }

@@ -75,14 +75,14 @@ impl Wget {
 impl Model for Wget {
     fn describe(&self) -> Description {
         let Self { method, urls, identity, insecure, has_unknown_options, .. } = self;
-        Transfer {
+        let transfer = Transfer {
             method,
             urls,
             identity,
             insecure: *insecure,
             has_unknown_options: *has_unknown_options,
-        }
-        .describe(Client::Wget)
+        };
+        Description { shows_code: self.shows_head, ..transfer.describe(Client::Wget) }
     }
 
     fn respond(&self, process: &mut Process, reply: Reply, taint: Taint) -> Status {

@@ -1,5 +1,5 @@
 use super::wording::ignores_error;
-use crate::analysis::{Call, Role, Script};
+use crate::analysis::{Call, Client, Role, Script};
 use crate::rules::{Context, Findings, Severity, rule};
 
 rule!("job-ignores-error", Warning);
@@ -22,9 +22,16 @@ pub fn ignored_calls<'s>(script: &'s Script) -> Vec<&'s Call> {
     let mut calls = super::probe_ignores_error::ignored_calls(script);
     if !calls.is_empty() {
         let role = script.role();
-        calls.retain(|call| role == Role::Test || role == Role::Job && call.writes);
+        calls.retain(|call| {
+            role == Role::Test && !only_gathers_logs(call) || role == Role::Job && call.writes
+        });
     }
     calls
+}
+
+fn only_gathers_logs(call: &Call) -> bool {
+    call.client == Client::Kubectl
+        && matches!(call.action.as_str(), "logs" | "describe" | "events" | "top")
 }
 
 /// `curl-without-fail` already gives the cause, the author chose it, or it is a clean-up whose

@@ -238,7 +238,13 @@ impl Interpreter<'_> {
                     directory: state.shell.directory.clone(),
                     ..Shell::default()
                 });
-                this.run_whole(state.with_status(Status::SUCCESS), code, site)
+                let state = state.with_status(Status::SUCCESS);
+                match code {
+                    Code::File(_, script) => this.remembering(script, state, |this, state| {
+                        this.run_whole(state, code, site)
+                    }),
+                    Code::Inline(_) => this.run_whole(state, code, site),
+                }
             })
         })
     }

@@ -10,7 +10,7 @@ use crate::shell::{Marks, Status, Taint, Text, hole};
 const EXACT_ROUNDS: usize = 24;
 const EXACT_ROUNDS_AFTER_FAILURE: usize = 128;
 /// Rounds that may both leave the loop and go on, before its count is given up.
-const UNDECIDED_ROUNDS: usize = 3;
+const UNDECIDED_ROUNDS: usize = 2;
 const WIDENED_ROUNDS: usize = 16;
 
 /// The states that have left a loop.

@@ -7,6 +7,7 @@ mod condition;
 mod expand;
 mod launch;
 mod loops;
+mod memo;
 mod observe;
 mod parameter;
 mod redirect;
@@ -22,7 +23,7 @@ pub use observe::{Gap, Limit, Observations, UncalledFunction, Unrunnable};
 pub use subshell::SHELL_PID;
 
 use super::merge::{MAX_ALIKE, merge};
-use super::process::Context;
+use super::process::{Context, Focus};
 use super::state::{Flow, Options, State};
 use super::syntax::{Command, Programs, Statement};
 use super::{Environment, Event, Host, Marks, Process, Site, Status, Taint, Text};
@@ -54,6 +55,8 @@ pub struct Interpreter<'a> {
     earlier: Option<&'a Observations>,
     observed: Observations,
     context: Context,
+    focus: Option<Focus>,
+    remembered: Vec<memo::Remembered>,
     depth: usize,
     /// The bodies of the functions that are running.
     calls: Vec<Rc<Statement>>,
@@ -77,7 +80,13 @@ impl<'a> Interpreter<'a> {
         programs: &'a mut Programs,
         earlier: Option<&'a Observations>,
     ) -> Self {
+        let focus = host.focus().zip(earlier).map(|(focus, earlier)| Focus {
+            last_step: earlier.last_replay_of(focus.last_step),
+            ..focus
+        });
         Self {
+            focus,
+            remembered: Vec::new(),
             environment,
             host,
             programs,
@@ -118,6 +127,7 @@ impl<'a> Interpreter<'a> {
     fn block(&mut self, block: &[Statement], mut states: States) -> States {
         let mut left = Vec::new();
         for statement in block {
+            self.prune(statement, &mut states);
             if states.is_empty() {
                 break;
             }
@@ -128,6 +138,36 @@ impl<'a> Interpreter<'a> {
         }
         states.append(&mut left);
         states
+    }
+
+    /// Drops what cannot matter from here on: a `$?` that nothing reads, and the paths that have
+    /// passed the last place where they could make the call that this run is about.
+    fn prune(&mut self, statement: &Statement, states: &mut States) {
+        if self.earlier.is_none() {
+            self.observed.first_visits.entry(statement).or_insert(self.observed.steps);
+        }
+        if let Some((focus, earlier)) = self.focus.zip(self.earlier) {
+            let is_past = || {
+                earlier
+                    .first_visits
+                    .get(&std::ptr::from_ref(statement))
+                    .is_some_and(|&first| first > focus.last_step)
+            };
+            states.retain(|state| match state.marks.intersects(Marks::CALLED | Marks::SERVED) {
+                true => !state.marks.intersects(focus.settled_by),
+                false => !is_past(),
+            });
+        }
+        if states.len() > 1
+            && !statement.reads_status
+            && !self.observed.programs.iter().any(|program| program.passes_status)
+        {
+            for state in states.iter_mut() {
+                state.status = Status::SUCCESS;
+                state.pipe_status.clear();
+            }
+            self.merge(states);
+        }
     }
 
     fn statement(&mut self, statement: &Statement, states: States) -> States {
@@ -309,9 +349,9 @@ impl<'a> Interpreter<'a> {
         site: Option<Site>,
         program: impl FnOnce(&mut Process, &mut dyn Host) -> Status,
     ) -> States {
-        let (environment, context) = (self.environment, self.context);
+        let (environment, context, step) = (self.environment, self.context, self.observed.steps);
         state.status = program(
-            &mut Process { state: &mut state, environment, args, site, context },
+            &mut Process { state: &mut state, environment, args, site, context, step },
             self.host,
         );
         vec![state]

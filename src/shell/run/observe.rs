@@ -1,9 +1,10 @@
 //! What a run notes on the side, on any path.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use compact_str::CompactString;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::shell::state::Shell;
 use crate::shell::syntax::{Name, Program, Statement};
@@ -26,6 +27,10 @@ pub struct Observations {
     pub first_check: Option<Site>,
     pub(super) programs: Vec<Rc<Program>>,
     pub(super) uncalled: Vec<UncalledFunction>,
+    /// The step at which each statement was first reached.
+    pub(super) first_visits: FxHashMap<*const Statement, usize>,
+    /// The steps of a child script, and a later step at which they were repeated from memory.
+    pub(super) replays: Vec<(RangeInclusive<usize>, usize)>,
     pub(super) called: FxHashSet<*const Statement>,
     /// Files that some path wrote, whose presence may record the failure.
     pub(super) written: Rc<FxHashSet<CompactString>>,
@@ -82,6 +87,17 @@ impl Observations {
         if !self.gaps.iter().any(|(_, known)| *known == gap) {
             self.gaps.push((site, gap));
         }
+    }
+
+    /// The last step at which what happened at `step` happened again.
+    pub(super) fn last_replay_of(&self, step: usize) -> usize {
+        let mut steps = vec![step];
+        for (original, again) in &self.replays {
+            if steps.iter().any(|step| original.contains(step)) {
+                steps.push(*again);
+            }
+        }
+        steps.into_iter().max().unwrap_or(step)
     }
 
     /// The text of every script that ran.

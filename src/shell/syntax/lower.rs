@@ -133,13 +133,32 @@ impl Lowering<'_> {
         let first_line = self.text(statement.span).lines().next().unwrap_or_default();
         let site =
             self.source.site(start..start + first_line.trim_end_matches([' ', '\\', ';']).len());
+        let reads_before = self.program.status_reads;
         let command = self.command(&statement.command, statement.span)?;
         let mut redirects = Vec::new();
         for redirect in &statement.redirects {
             self.redirect(redirect, &mut redirects)?;
         }
         let background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
-        Ok(Statement { site, command, redirects, negated: statement.negated, background })
+        let reads_status = match &command {
+            Command::Group(body) | Command::Subshell(body) => {
+                body.first().is_some_and(|first| first.reads_status)
+            }
+            Command::And(first, _) | Command::Or(first, _) => first.reads_status,
+            Command::If { branches, .. } => {
+                branches[0].0.first().is_none_or(|first| first.reads_status)
+            }
+            Command::Function(..) => false,
+            _ => self.program.status_reads > reads_before,
+        };
+        Ok(Statement {
+            site,
+            command,
+            redirects,
+            negated: statement.negated,
+            background,
+            reads_status,
+        })
     }
 
     fn command(&mut self, command: &ast::Command, span: ast::Span) -> Lowered<Command> {
@@ -148,6 +167,7 @@ impl Lowering<'_> {
             ast::Command::Simple(simple) => {
                 let assignments = self.assignments(&simple.assignments)?;
                 let name = Some(&simple.name).filter(|name| !self.text(name.span).is_empty());
+                self.program.status_reads += usize::from(self.text(simple.name.span) == "eval");
                 if self.text(simple.name.span) == "source" {
                     self.bashism(range(simple.name.span), "`source`");
                 }
@@ -163,6 +183,8 @@ impl Lowering<'_> {
                     Builtin::Return(command) => ("return", &command.code),
                     Builtin::Exit(command) => ("exit", &command.code),
                 };
+                self.program.status_reads +=
+                    usize::from(operand.is_none() && matches!(name, "exit" | "return"));
                 let mut words = vec![Word::literal(name.into())];
                 words.extend(self.words(operand)?);
                 Command::Simple { assignments: Vec::new(), words }
@@ -185,7 +207,9 @@ impl Lowering<'_> {
                     self.bashism(range(keyword), "the `function` keyword");
                 }
                 let name = function.header.static_names().next().map_or("", |name| name.as_str());
-                Command::Function(name.into(), Rc::new(self.statement(&function.body)?))
+                let body = self.statement(&function.body)?;
+                self.program.passes_status |= body.reads_status;
+                Command::Function(name.into(), Rc::new(body))
             }
             ast::Command::AnonymousFunction(_) => return Err(self.unsupported(span)),
         })

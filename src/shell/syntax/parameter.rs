@@ -35,6 +35,7 @@ impl Lowering<'_> {
         let name = parameter.name.as_str();
         self.program.reads_arguments |=
             name.starts_with(|c: char| c.is_ascii_digit() || "@*#".contains(c));
+        self.program.status_reads += usize::from(matches!(name, "?" | "PIPESTATUS"));
         if name == "PIPESTATUS" {
             self.program.reads_pipe_status = true;
             self.bashism(range.start..end, "`PIPESTATUS`");

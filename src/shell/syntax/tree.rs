@@ -24,6 +24,10 @@ pub struct Program {
     pub named_codes: Vec<u16>,
     pub reads_arguments: bool,
     pub reads_pipe_status: bool,
+    /// How many places read the last status.
+    pub status_reads: usize,
+    /// Some function starts by reading its caller's `$?`.
+    pub passes_status: bool,
 }
 
 #[derive(Debug)]
@@ -34,6 +38,8 @@ pub struct Statement {
     pub redirects: Vec<Redirect>,
     pub negated: bool,
     pub background: bool,
+    /// It may read the `$?` of the command before it.
+    pub reads_status: bool,
 }
 
 #[derive(Debug)]
@@ -245,7 +251,14 @@ impl Assignment {
 
 impl Statement {
     pub fn new(site: Option<Site>, command: Command) -> Self {
-        Self { site, command, redirects: Vec::new(), negated: false, background: false }
+        Self {
+            site,
+            command,
+            redirects: Vec::new(),
+            negated: false,
+            background: false,
+            reads_status: true,
+        }
     }
 
     /// The `< file` of `$(< file)`.

@@ -1,0 +1,71 @@
+//! Remembers what a child script did, since loops and forked paths start it the same way many times.
+
+use std::ops::RangeInclusive;
+
+use super::{Interpreter, States};
+use crate::shell::process::Context;
+use crate::shell::state::State;
+use crate::shell::{Origin, Text, Trail};
+
+const MAX_REMEMBERED: usize = 256;
+
+pub struct Remembered {
+    script: (Option<Origin>, usize),
+    context: Context,
+    /// Both with nothing captured and no trail, so that what the script adds stands alone.
+    start: State,
+    outcomes: States,
+    steps: RangeInclusive<usize>,
+}
+
+impl Interpreter<'_> {
+    /// `state` already holds the child's own shell. `run` must depend on nothing else.
+    pub(super) fn remembering(
+        &mut self,
+        script: &Text,
+        mut state: State,
+        run: impl FnOnce(&mut Self, State) -> States,
+    ) -> States {
+        // Only a whole text of the input is sure to be the same each time.
+        let script = (script.origin_at(0).filter(|_| script.is_verbatim()), script.len());
+        if script.0.is_none() || self.remembered.len() == MAX_REMEMBERED {
+            return run(self, state);
+        }
+        let blank = vec![Text::default(); state.captures.len()];
+        let (captures, trail) = (
+            std::mem::replace(&mut state.captures, blank),
+            std::mem::replace(&mut state.trail, Trail::default()),
+        );
+        let is_same = |known: &&Remembered| {
+            known.script == script && known.context == self.context && known.start.is_same(&state)
+        };
+        let mut outcomes = match self.remembered.iter().find(is_same) {
+            Some(known) => {
+                self.observed.replays.push((known.steps.clone(), self.observed.steps));
+                known.outcomes.clone()
+            }
+            None => {
+                let first_step = self.observed.steps + 1;
+                let outcomes = run(self, state.clone());
+                let steps = first_step..=self.observed.steps;
+                self.remembered.push(Remembered {
+                    script,
+                    context: self.context,
+                    start: state,
+                    outcomes: outcomes.clone(),
+                    steps,
+                });
+                outcomes
+            }
+        };
+        for state in &mut outcomes {
+            for (added, before) in state.captures.iter_mut().zip(&captures) {
+                *added = Text::join([before, added], "");
+            }
+            for (site, event) in std::mem::replace(&mut state.trail, trail.clone()).events() {
+                state.trail.push(site, event);
+            }
+        }
+        outcomes
+    }
+}
