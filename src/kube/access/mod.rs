@@ -12,7 +12,7 @@ mod resources;
 mod roles;
 mod token;
 
-pub use authorizer::{Authorizer, Grant};
+pub use authorizer::Authorizer;
 pub use bindings::{Account, Binding, Subject};
 pub use hooks::{Absence, Moment};
 pub use namespace::infer_namespace;
