@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use super::pod::{Template, templates_in};
 use crate::source::Span;
 use crate::yaml::Node;
 
@@ -22,6 +23,7 @@ pub struct Object {
     pub template: Option<Arc<str>>,
     /// False for objects that exist in the cluster but draw no findings.
     pub reviewed: bool,
+    pub pods: Option<Arc<[Template]>>,
 }
 
 /// The objects in one document: itself, or the items of a List. None if it is not Kubernetes.
@@ -55,6 +57,7 @@ fn collect(node: &Node, list: Option<&Node>, template: Option<&Arc<str>>, out: &
         namespace: metadata["namespace"].to_text().unwrap_or_default(),
         template: template.cloned(),
         reviewed: true,
+        pods: templates_in(kind, node),
     });
 }
 

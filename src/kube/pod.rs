@@ -1,7 +1,9 @@
 //! Pod templates, wherever an object holds them.
 
+use std::sync::Arc;
+
 use super::Object;
-use crate::yaml::{Node, Value};
+use crate::yaml::Node;
 
 /// One pod template and the object that holds it.
 #[derive(Clone, Copy, Debug)]
@@ -31,31 +33,34 @@ const PODLESS: [&str; 8] = [
     "Policy",
 ];
 
-impl<'r> Workload<'r> {
-    /// Found by shape, not by kind, so that custom resources count too.
-    pub fn all_in(object: &'r Object) -> Vec<Self> {
-        let mut found = Vec::new();
-        if !PODLESS.contains(&object.kind.as_str()) {
-            Self::search(object, &object.node, Node::absent(), &mut found);
-        }
-        found
-    }
+/// A pod's `metadata` and `spec`.
+pub type Template = (Node, Node);
 
-    fn search(object: &'r Object, node: &'r Node, parent: &'r Node, found: &mut Vec<Self>) {
-        if node["containers"].items().iter().any(|container| !container["name"].is_null()) {
-            found.push(Self { object, metadata: &parent["metadata"], spec: node });
-            return;
-        }
-        match &node.value {
-            Value::Sequence(items) => {
-                items.iter().for_each(|item| Self::search(object, item, node, found));
-            }
-            Value::Mapping(entries) => entries
-                .iter()
-                .filter(|entry| !matches!(entry.key.as_str(), "metadata" | "status"))
-                .for_each(|entry| Self::search(object, &entry.value, node, found)),
-            _ => {}
-        }
+/// Templates are found by shape, not by kind, so that custom resources count too.
+pub(super) fn templates_in(kind: &str, object: &Node) -> Option<Arc<[Template]>> {
+    let mut found = Vec::new();
+    if !PODLESS.contains(&kind) {
+        search(object, Node::absent(), &mut found);
+    }
+    (!found.is_empty()).then(|| found.into())
+}
+
+fn search(node: &Node, parent: &Node, found: &mut Vec<Template>) {
+    if node["containers"].items().iter().any(|container| !container["name"].is_null()) {
+        found.push((parent["metadata"].clone(), node.clone()));
+        return;
+    }
+    let entries =
+        node.entries().iter().filter(|entry| !matches!(entry.key.as_str(), "metadata" | "status"));
+    for child in entries.map(|entry| &entry.value).chain(node.items()) {
+        search(child, node, found);
+    }
+}
+
+impl<'r> Workload<'r> {
+    pub fn all_in(object: &'r Object) -> Vec<Self> {
+        let templates = object.pods.iter().flat_map(|templates| templates.iter());
+        templates.map(|(metadata, spec)| Self { object, metadata, spec }).collect()
     }
 
     /// Init containers first, in the order in which they start.

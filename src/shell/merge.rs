@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use super::state::{File, Flow, State, Value, Variable, Variables};
+use super::state::{File, Flow, Pair, Shell, State, Value, Variable, Variables};
 use super::{Marks, Status, Taint, Text, hole};
 
 /// How many alike states stay apart.
@@ -61,31 +61,26 @@ impl State {
             && self.captures == other.captures
             && self.files == other.files
             && self.input == other.input
-            && (is_over
-                || self.outputs == other.outputs
-                    && (Rc::ptr_eq(&self.shell, &other.shell) || self.shell == other.shell))
+            && (is_over || self.outputs == other.outputs && self.shell == other.shell)
     }
 
     /// Whether they differ in something that a later command is likely to turn on.
     fn is_worth_keeping_from(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.shell, &other.shell);
-        let tells_apart = |name: &str| {
-            let (a, b) = (ours.variables.get(name), theirs.variables.get(name));
-            a != b
-                && [a, b]
-                    .iter()
-                    .all(|variable| variable.is_none_or(|variable| variable.value.is_telling()))
+        // Unless it has taken the failure for success, any difference may be how it remembers it.
+        let may_remember = self.marks.contains(Marks::CALLED)
+            && !self.marks.contains(Marks::BLIND | Marks::RELIED);
+        let tell_apart = |a: &Text, b: &Text| a != b && is_telling(a) && is_telling(b);
+        let files_differ = |(path, file): (_, &File)| match (file, other.files.get(path)) {
+            (File::Regular(a, _), Some(File::Regular(b, _))) => tell_apart(a, b),
+            _ => false,
         };
-        let texts = self.captures.iter().zip(&other.captures).chain([(&self.input, &other.input)]);
-        self.marks.contains(Marks::CALLED) && self.marks != (self.marks | Marks::BLIND | Marks::RELIED)
-            || texts.into_iter().any(|(a, b)| a != b && is_telling(a) && is_telling(b))
+        may_remember
             || self.outputs != other.outputs
-            || self.files.iter().any(|(path, file)| other.files.get(path).is_some_and(|theirs| matches!((file, theirs), (File::Regular(a, _), File::Regular(b, _)) if a != b && is_telling(a) && is_telling(b))))
-            || !Rc::ptr_eq(ours, theirs)
-                && (ours.arguments != theirs.arguments
-                    || ours.functions != theirs.functions
-                    || ours.directory != theirs.directory
-                    || ours.variables.0.iter().chain(theirs.variables.0.iter()).any(|(name, _)| tells_apart(name)))
+            || tell_apart(&self.input, &other.input)
+            || self.captures.iter().zip(&other.captures).any(|(a, b)| tell_apart(a, b))
+            || self.files.iter().any(files_differ)
+            || !Rc::ptr_eq(&self.shell, &other.shell)
+                && self.shell.is_worth_keeping_from(&other.shell)
     }
 
     /// A state that covers both of two alike ones.
@@ -139,6 +134,18 @@ fn is_telling(text: &Text) -> bool {
         || text.contains("://")
         || text.contains(" -")
         || !text.contains([' ', '<', '{']) && text.contains(char::is_alphanumeric)
+}
+
+impl Shell {
+    fn is_worth_keeping_from(&self, other: &Self) -> bool {
+        let tell_apart = |(a, b): Pair| {
+            a != b && [a, b].iter().all(|side| side.is_none_or(|side| side.value.is_telling()))
+        };
+        self.variables.pairs(&other.variables).any(|(_, pair)| tell_apart(pair))
+            || self.arguments != other.arguments
+            || self.functions != other.functions
+            || self.directory != other.directory
+    }
 }
 
 impl Value {
@@ -202,18 +209,13 @@ impl Join {
     }
 
     fn variables(&self, a: &Variables, b: &Variables) -> Variables {
-        let mut joined = a.clone();
-        for (name, variable) in a.0.iter().chain(b.0.iter()) {
-            let (ours, theirs) = (a.get(name), b.get(name));
-            if ours != theirs {
-                let value = |side: Option<&Rc<Variable>>| {
-                    side.map(|side| side.value.clone()).unwrap_or_default()
-                };
-                let value = self.value(&value(ours), &value(theirs));
-                joined.set(name, Some(Rc::new(Variable { value, ..**variable })));
+        a.combined(b, |(ours, theirs)| {
+            if ours == theirs {
+                return ours.cloned();
             }
-        }
-        joined
+            let [a, b] = [ours, theirs].map(|side| side.map_or(&Value::Unset, |side| &side.value));
+            Some(Rc::new(Variable { value: self.value(a, b), ..**ours.or(theirs)? }))
+        })
     }
 
     fn file(&self, a: Option<&File>, b: Option<&File>) -> File {

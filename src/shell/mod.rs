@@ -20,7 +20,7 @@ mod tools;
 
 use arithmetic::counted;
 pub use evidence::{Code, Event, Marks, Status, Taint, Trail};
-pub use options::{CommandLine, Grammar};
+pub use options::{CommandLine, Grammar, is_listed};
 pub use process::{Environment, Focus, Host, Process, base_name};
 pub use run::{
     Gap, Interpreter, Limit, Observations, Start, UncalledFunction, Unrunnable, is_shell,

@@ -31,9 +31,7 @@ impl Grammar {
             } else if let Some(long) = arg.strip_prefix("--") {
                 line.options.push(match long.split_once('=') {
                     Some((name, value)) => (name, Some(arg.part(value))),
-                    None if self.long.split(' ').any(|name| name == long) => {
-                        (long, rest.next().cloned())
-                    }
+                    None if is_listed(self.long, long) => (long, rest.next().cloned()),
                     None => (long, None),
                 });
             } else if let Some(cluster) =
@@ -63,6 +61,13 @@ impl Grammar {
         line.operands.extend(rest.cloned());
         line
     }
+}
+
+/// Whether a word is one of a list that spaces separate.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    let is_edge = |at: usize| list.as_bytes().get(at).is_none_or(|&byte| byte == b' ');
+    let mut found = memchr::memmem::find_iter(list.as_bytes(), word);
+    !word.is_empty() && found.any(|at| is_edge(at.wrapping_sub(1)) && is_edge(at + word.len()))
 }
 
 #[derive(Default)]

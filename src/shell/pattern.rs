@@ -26,10 +26,18 @@ pub fn not(a: Option<bool>) -> Option<bool> {
     a.map(|holds| !holds)
 }
 
+/// Answers the commonest comparisons without matching: known text, and text that could be anything.
+fn equals_known(text: &str, known: &str) -> Option<Option<bool>> {
+    match text.chars().eq([hole::ANY]) {
+        true => Some(None),
+        false => (!hole::any_in(text)).then(|| Some(text == known)),
+    }
+}
+
 pub fn equal(a: &Text, b: &Text) -> Option<bool> {
     match (a.known(), b.known()) {
         (Some(a), Some(b)) => Some(a == b),
-        (None, Some(_)) => Glob::literal(b).matches(a),
+        (None, Some(_)) => equals_known(a, b).unwrap_or_else(|| Glob::literal(b).matches(a)),
         (Some(_), None) => Glob::literal(a).matches(b),
         // An error body is not the value that the script expects, whatever that is.
         (None, None) if a.contains(hole::ERROR_BODY) != b.contains(hole::ERROR_BODY) => Some(false),
@@ -230,6 +238,10 @@ pub fn named_class(name: &str) -> Option<&'static [(char, char)]> {
 
 /// Matches a pattern that may be one `@(a|b)` group, bash's way to list choices.
 pub fn glob_matches(pattern: &str, text: &str) -> Option<bool> {
+    let is_plain = pattern.bytes().all(|byte| byte.is_ascii() && !b"*?[\\(".contains(&byte));
+    if is_plain && let Some(answer) = equals_known(text, pattern) {
+        return answer;
+    }
     let group =
         pattern.split_once("@(").and_then(|(before, rest)| Some((before, rest.split_once(')')?)));
     match group {

@@ -1,11 +1,12 @@
 //! All that the interpreter knows at one point of one path.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use bitflags::bitflags;
 use compact_str::CompactString;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::syntax::{Name, Statement};
 use super::{Event, Marks, Site, Status, Text, Trail};
@@ -45,7 +46,7 @@ pub enum Flow {
 }
 
 /// What a subshell gets a copy of.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shell {
     pub variables: Variables,
     pub functions: Rc<BTreeMap<Name, Function>>,
@@ -87,6 +88,8 @@ pub struct Function {
     pub exported: bool,
 }
 
+impl Eq for Function {}
+
 impl PartialEq for Function {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.body, &other.body) && self.exported == other.exported
@@ -119,26 +122,36 @@ impl Value {
     }
 }
 
-/// The variables that differ from the container's environment, sorted by name.
+/// The variables that differ from the container's environment. They are sorted by a 64-bit hash
+/// of the name, which stands for it: states are copied and compared at every step.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Variables(pub Rc<Vec<(Name, Rc<Variable>)>>);
+pub struct Variables(Rc<Vec<(u64, Rc<Variable>)>>);
+
+/// A variable in two states, either of which may lack it.
+pub type Pair<'v> = (Option<&'v Rc<Variable>>, Option<&'v Rc<Variable>>);
 
 impl Variables {
-    fn position(&self, name: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(other, _)| other.as_str().cmp(name))
+    fn position(&self, name: &str) -> (u64, Result<usize, usize>) {
+        let key = FxBuildHasher.hash_one(name);
+        (key, self.0.binary_search_by_key(&key, |(key, _)| *key))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     pub fn get(&self, name: &str) -> Option<&Rc<Variable>> {
-        self.position(name).ok().map(|index| &self.0[index].1)
+        self.position(name).1.ok().map(|index| &self.0[index].1)
     }
 
     /// `None` goes back to whatever the environment holds.
     pub fn set(&mut self, name: &str, variable: Option<Rc<Variable>>) {
-        match (self.position(name), variable) {
+        let (key, position) = self.position(name);
+        match (position, variable) {
             (Ok(index), Some(variable)) => Rc::make_mut(&mut self.0)[index].1 = variable,
             (Ok(index), None) => drop(Rc::make_mut(&mut self.0).remove(index)),
             (Err(index), Some(variable)) => {
-                Rc::make_mut(&mut self.0).insert(index, (name.into(), variable))
+                Rc::make_mut(&mut self.0).insert(index, (key, variable))
             }
             (Err(_), None) => {}
         }
@@ -147,6 +160,25 @@ impl Variables {
     pub fn exported(&self) -> Self {
         let exported = self.0.iter().filter(|(_, variable)| variable.exported);
         Self(Rc::new(exported.cloned().collect()))
+    }
+
+    /// Every variable of either side.
+    pub fn pairs<'v>(&'v self, other: &'v Self) -> impl Iterator<Item = (u64, Pair<'v>)> {
+        let (mut ours, mut theirs) = (self.0.iter().peekable(), other.0.iter().peekable());
+        std::iter::from_fn(move || {
+            let key = ours.peek().into_iter().chain(theirs.peek()).map(|(key, _)| *key).min()?;
+            let take =
+                |side: &mut std::iter::Peekable<std::slice::Iter<'v, (u64, Rc<Variable>)>>| {
+                    side.next_if(|(next, _)| *next == key).map(|(_, variable)| variable)
+                };
+            Some((key, (take(&mut ours), take(&mut theirs))))
+        })
+    }
+
+    pub fn combined(&self, other: &Self, combine: impl Fn(Pair) -> Option<Rc<Variable>>) -> Self {
+        Self(Rc::new(
+            self.pairs(other).filter_map(|(key, pair)| Some((key, combine(pair)?))).collect(),
+        ))
     }
 }
 

@@ -78,12 +78,13 @@ impl Curl {
             errors_are_kept: process.errors_are_kept(),
         };
         for args in process.operands().split(|arg| matches!(arg.as_str(), "--next" | "-:")) {
-            let mut args = args.to_vec();
-            let files: Vec<_> = GRAMMAR.parse(&args).values(&["K", "config"]).cloned().collect();
-            for file in files {
-                args.extend(config_words(&process.read(&file).unwrap_or_default()));
-            }
-            let line = GRAMMAR.parse(&args);
+            let mut line = GRAMMAR.parse(args);
+            let configs =
+                line.values(&["K", "config"]).map(|file| process.read(file).unwrap_or_default());
+            let configured: Vec<_> = configs.flat_map(|content| config_words(&content)).collect();
+            let more = GRAMMAR.parse(&configured);
+            line.options.extend(more.options);
+            line.operands.extend(more.operands);
             if line.has(&["V", "version", "h", "help", "M", "manual"]) {
                 return None;
             }
@@ -153,6 +154,13 @@ impl Group {
         urls.retain(|url| {
             is_http(url) && !url.starts_with(|c: char| !c.is_ascii() && !hole::is_hole(c))
         });
+
+        if line.has(&["G", "get"]) {
+            let query = Text::join(line.values(&DATA), "&");
+            for url in urls.iter_mut().filter(|_| !query.is_empty()) {
+                *url = Text::join([url, &query], if url.contains('?') { "&" } else { "?" });
+            }
+        }
 
         let mut outputs: Vec<_> = line.values(&["o", "output"]).cloned().collect();
         if line.has(&["O", "remote-name", "remote-name-all"]) {

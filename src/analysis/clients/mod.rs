@@ -97,7 +97,7 @@ pub fn is_network_client(name: &str) -> bool {
         pg_restore createdb mysql mariadb mysqladmin mariadb-admin mysqldump mariadb-dump mongo mongosh mongodump \
         mongorestore cqlsh nodetool etcdctl nc ncat netcat nslookup ping ldapsearch rabbitmqctl rabbitmq-diagnostics \
         rabbitmqadmin clickhouse-client influx vault consul mc aws gsutil rclone grpc_health_probe grpcurl sqlcmd";
-    CLIENTS.split_ascii_whitespace().any(|client| client == name)
+    crate::shell::is_listed(CLIENTS, name)
 }
 
 impl Reply {

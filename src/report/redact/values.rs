@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rustc_hash::FxHashSet;
@@ -19,7 +18,8 @@ const LONGEST_CUT: usize = 200;
 
 pub struct Values {
     sorted: Vec<String>,
-    matcher: AhoCorasick,
+    /// The first bytes of each value, to pass quickly over the places where none starts.
+    starts: FxHashSet<[u8; SHORTEST]>,
 }
 
 impl Values {
@@ -41,16 +41,28 @@ impl Values {
         values.retain(|value| value.len() >= SHORTEST && !names.contains(value.as_str()));
         let mut sorted: Vec<_> = values.into_iter().collect();
         sorted.sort();
-        let matcher =
-            AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&sorted);
-        Self {
-            sorted,
-            matcher: matcher.expect("input is far too small to exhaust the matcher's states"),
-        }
+        let starts =
+            sorted.iter().filter_map(|value| value.as_bytes().first_chunk().copied()).collect();
+        Self { sorted, starts }
+    }
+
+    /// Every value that stands at this offset.
+    fn at(&self, text: &str, offset: usize) -> impl Iterator<Item = Range<usize>> {
+        let rest = &text.as_bytes()[offset..];
+        let start = rest.first_chunk().filter(|start| self.starts.contains(*start));
+        let first = start.map_or(self.sorted.len(), |start| {
+            self.sorted.partition_point(|value| value.as_bytes() < &start[..])
+        });
+        let alike = self.sorted[first..]
+            .iter()
+            .take_while(move |value| value.as_bytes().first_chunk() == start);
+        alike
+            .filter(move |value| rest.starts_with(value.as_bytes()))
+            .map(move |value| offset..offset + value.len())
     }
 
     pub fn find(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        let whole = self.matcher.find_overlapping_iter(text).map(|found| found.range());
+        let whole = (0..text.len()).flat_map(move |offset| self.at(text, offset));
         let whole = whole.filter(|range| range.len() >= DISTINCT || stands_as_value(text, range));
         whole.chain(text.match_indices('…').filter_map(|(cut, _)| self.start_before(text, cut)))
     }

@@ -12,6 +12,11 @@ use crate::shell::{Event, Marks, Site, Status, Text, arithmetic, builtins, hole}
 const MAX_RECURSION: usize = 8;
 
 impl State {
+    fn logs_away(&self) -> bool {
+        [1, 2].iter().all(|&descriptor| *self.outputs.get(descriptor) == Sink::Away)
+            && !self.shell.functions.contains_key("echo")
+    }
+
     pub(super) fn starting(mut self, site: Option<Site>) -> Self {
         self.last_command = site.or(self.last_command);
         self
@@ -21,12 +26,16 @@ impl State {
 impl Interpreter<'_> {
     pub(super) fn simple(
         &mut self,
-        state: State,
+        mut state: State,
         statement: &Statement,
         assignments: &[Assignment],
         words: &[Word],
     ) -> States {
         let (site, redirects) = (statement.site, &statement.redirects);
+        if statement.only_logs && state.logs_away() {
+            state.pipe_status.clear();
+            return vec![state.starting(site).with_status(Status::SUCCESS)];
+        }
         let all: Vec<_> = words.iter().collect();
         let mut outcomes =
             self.expanding(state.starting(site), &all, |this, mut state, prepared| {

@@ -215,6 +215,11 @@ impl Expander<'_, '_> {
 
     /// One string in which the `special` characters are escaped wherever they were quoted.
     pub fn pattern(&mut self, word: &Word, special: &str) -> Text {
+        if let [Part::Literal { text, .. }] = word.parts.as_slice()
+            && !text.contains(|c| c == '~' || special.contains(c))
+        {
+            return text.clone();
+        }
         let mut pieces = Vec::new();
         self.pieces(word, &mut pieces);
         let mut joined = Text::default();
@@ -257,6 +262,12 @@ impl Expander<'_, '_> {
         let mut fields = Fields { done: Vec::with_capacity(words.len()), ..Fields::default() };
         let mut pieces = Vec::new();
         for word in words {
+            if let [Part::Literal { text, .. }] = word.parts.as_slice()
+                && !text.bytes().any(|byte| byte == b'*' || byte == b'~')
+            {
+                fields.done.push(text.clone());
+                continue;
+            }
             self.pieces(word, &mut pieces);
             for piece in pieces.drain(..) {
                 match piece {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::{Interpreter, States};
 use crate::shell::process::Context;
 use crate::shell::state::State;
-use crate::shell::{Origin, Text, Trail};
+use crate::shell::{Marks, Origin, Text, Trail};
 
 const MAX_REMEMBERED: usize = 256;
 
@@ -46,7 +46,16 @@ impl Interpreter<'_> {
             }
             None => {
                 let first_step = self.observed.steps + 1;
+                let dropped_before = self.dropped_paths;
                 let outcomes = run(self, state.clone());
+                // A script that deals with its call's failure itself does so for every caller.
+                if self.dropped_paths > dropped_before
+                    && outcomes.iter().all(|state| !state.marks.contains(Marks::CALLED))
+                    && let Some(focus) =
+                        self.focus.as_mut().filter(|focus| focus.last_step != usize::MAX)
+                {
+                    focus.last_step = 0;
+                }
                 let steps = first_step..=self.observed.steps;
                 self.remembered.push(Remembered {
                     script,

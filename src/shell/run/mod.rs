@@ -57,6 +57,8 @@ pub struct Interpreter<'a> {
     context: Context,
     focus: Option<Focus>,
     remembered: Vec<memo::Remembered>,
+    /// How many paths have made the call and then ceased to be of interest.
+    dropped_paths: usize,
     depth: usize,
     /// The bodies of the functions that are running.
     calls: Vec<Rc<Statement>>,
@@ -87,6 +89,7 @@ impl<'a> Interpreter<'a> {
         Self {
             focus,
             remembered: Vec::new(),
+            dropped_paths: 0,
             environment,
             host,
             programs,
@@ -153,10 +156,13 @@ impl<'a> Interpreter<'a> {
                     .get(&std::ptr::from_ref(statement))
                     .is_some_and(|&first| first > focus.last_step)
             };
-            states.retain(|state| match state.marks.intersects(Marks::CALLED | Marks::SERVED) {
-                true => !state.marks.intersects(focus.settled_by),
-                false => !is_past(),
-            });
+            let has_called = |state: &State| state.marks.intersects(Marks::CALLED | Marks::SERVED);
+            self.dropped_paths += states
+                .extract_if(.., |state| {
+                    has_called(state) && state.marks.intersects(focus.settled_by)
+                })
+                .count();
+            states.retain(|state| has_called(state) || !is_past());
         }
         if states.len() > 1
             && !statement.reads_status
@@ -273,6 +279,7 @@ impl<'a> Interpreter<'a> {
             };
             if truth.is_none() && taint.intersects(telling) {
                 self.observed.looked = true;
+                self.dropped_paths += 1;
                 continue;
             }
             if taint.contains(Taint::FALSE_SUCCESS) {

@@ -32,7 +32,7 @@ impl Interpreter<'_> {
         // The shell that ran furthest knows the most variables.
         let Some(state) = outcomes
             .iter()
-            .max_by_key(|state| (state.shell.functions.len(), state.shell.variables.0.len()))
+            .max_by_key(|state| (state.shell.functions.len(), state.shell.variables.len()))
         else {
             return;
         };

@@ -151,6 +151,10 @@ impl Lowering<'_> {
             Command::Function(..) => false,
             _ => self.program.status_reads > reads_before,
         };
+        let to_errors = |redirect: &Redirect| {
+            redirect.kind == RedirectKind::Duplicate && redirect.target.as_literal() == Some("2")
+        };
+        let only_logs = command.is_inert("echo") && redirects.iter().all(to_errors);
         Ok(Statement {
             site,
             command,
@@ -158,6 +162,7 @@ impl Lowering<'_> {
             negated: statement.negated,
             background,
             reads_status,
+            only_logs,
         })
     }
 

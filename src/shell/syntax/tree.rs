@@ -40,6 +40,8 @@ pub struct Statement {
     pub background: bool,
     /// It may read the `$?` of the command before it.
     pub reads_status: bool,
+    /// An `echo` to standard output or error whose words can have no effect, and need not be expanded.
+    pub only_logs: bool,
 }
 
 #[derive(Debug)]
@@ -236,6 +238,34 @@ impl Word {
     }
 }
 
+impl Part {
+    /// Whether expanding it can neither make a request, nor assign, nor fail.
+    fn is_inert(&self) -> bool {
+        match self {
+            Self::Literal { .. } => true,
+            Self::Parameter { parameter, .. } => {
+                matches!(parameter.operation, Operation::Value)
+                    && parameter.index.is_none()
+                    && super::is_name(&parameter.name)
+            }
+            Self::Command { body, .. } => {
+                matches!(body.as_slice(), [only] if only.command.is_inert("date"))
+            }
+            Self::Arithmetic(_) | Self::Process { .. } => false,
+        }
+    }
+}
+
+impl Command {
+    /// Whether it runs this program on words that are all inert.
+    pub(super) fn is_inert(&self, program: &str) -> bool {
+        let Self::Simple { assignments, words } = self else { return false };
+        assignments.is_empty()
+            && words.first().and_then(Word::as_literal) == Some(program)
+            && words.iter().flat_map(|word| &word.parts).all(Part::is_inert)
+    }
+}
+
 impl Assignment {
     pub fn words(&self) -> Vec<&Word> {
         let mut words: Vec<_> = self.index.iter().collect();
@@ -258,6 +288,7 @@ impl Statement {
             negated: false,
             background: false,
             reads_status: true,
+            only_logs: false,
         }
     }
 

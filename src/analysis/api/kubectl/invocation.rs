@@ -106,7 +106,7 @@ impl Invocation {
             (name, self.verb()),
             ("prefix", "logs") | ("containers", "top") | ("raw", "config")
         ) || name.contains(HOLE)
-            || SWITCHES.split(' ').any(|switch| switch == name)
+            || crate::shell::is_listed(SWITCHES, name)
     }
 
     /// The command: `get`, `rollout`. Empty if there is none.
