@@ -1,7 +1,6 @@
 //! probity finds the failures that a Kubernetes cluster hides, in manifests and Helm charts.
 //!
 //! The stable interface is the command line and its reports, so the library exports only [`main`].
-#![allow(dead_code, unused_imports, unused_macros)]
 
 mod analysis;
 mod check;

@@ -61,10 +61,6 @@ impl SourceFile {
         })
     }
 
-    pub fn line_count(&self) -> usize {
-        self.line_starts().len()
-    }
-
     /// The line, from 1, that holds a byte.
     pub fn line_of(&self, offset: usize) -> usize {
         self.line_starts().partition_point(|&start| start as usize <= offset)
@@ -110,10 +106,6 @@ impl Sources {
 
     pub fn file(&self, id: FileId) -> &Arc<SourceFile> {
         &self.files[id.0 as usize]
-    }
-
-    pub fn text(&self, span: Span) -> &str {
-        self.file(span.file).text.get(span.range()).unwrap_or_default()
     }
 }
 

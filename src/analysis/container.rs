@@ -61,10 +61,7 @@ impl<'a, 'r> ContainerView<'a, 'r> {
 
     /// The state in which a process of this container starts.
     pub fn start(&self) -> State {
-        match self.contents.container.node["workingDir"].as_str() {
-            Some(directory) => State::new(&normalize_path("", directory)),
-            None => State::new(&format!("/{}", hole::SOME)),
-        }
+        State::new(self.contents.container.node["workingDir"].as_str())
     }
 
     pub fn declared(&self, name: &str) -> Option<&(Rc<Text>, Variable<'r>)> {

@@ -20,7 +20,7 @@ pub struct Script<'r> {
     /// Some shell code of the input was run.
     pub runs_shell: bool,
     pub never_fails: Option<NeverFails>,
-    pub broken: Option<Broken>,
+    pub broken: Option<Box<Broken>>,
     pub unexpanded: Vec<Unexpanded>,
     /// Bash syntax that `sh` is asked to run, and what it is.
     pub bashism: Option<(Span, &'static str)>,

@@ -1,5 +1,6 @@
 //! From the runs of one entry point to its facts.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -8,108 +9,144 @@ use super::container::{ContainerView, Leftovers};
 use super::inject::SeenCall;
 use super::kubelet::Launch;
 use super::texts::Texts;
-use super::trial::{Trial, Verdict, Witness, succeeds};
+use super::trial::{Survey, Trial, Verdict, Witness, succeeds};
 use super::{Broken, Call, Code, Entry, Mistake, NeverFails, Role, Script, Step, public};
-use crate::kube::Object;
-use crate::shell::{
-    Environment, Marks, Programs, Start, State, Text, UncalledFunction, Unrunnable,
-};
+use crate::kube::{Contents, Object};
+use crate::shell::{Environment, Marks, Programs, Start, State, Text, Unrunnable};
 use crate::source::Span;
 
-pub struct Study<'a, 'r> {
-    pub texts: &'a Texts<'r, 'a>,
-    pub programs: Programs,
-    /// The texts that some script has run.
-    pub reached: FxHashSet<u32>,
+#[derive(Default)]
+pub struct Results<'r> {
+    pub scripts: Vec<Script<'r>>,
+    /// Functions that nothing calls, each run on its own.
+    pub functions: Vec<Script<'r>>,
+    /// The scalars that some script has run.
+    pub reached: FxHashSet<Span>,
 }
 
-impl<'r> Study<'_, 'r> {
-    /// Also gives the functions that nothing called. An init container adds to `leftovers`.
+impl Results<'_> {
+    pub fn gather(parts: Vec<Self>) -> Self {
+        let join = |mut all: Self, part: Self| {
+            all.scripts.extend(part.scripts);
+            all.functions.extend(part.functions);
+            all.reached.extend(part.reached);
+            all
+        };
+        parts.into_iter().reduce(join).unwrap_or_default()
+    }
+}
+
+pub struct Study<'a, 'r> {
+    texts: &'a Texts<'r, 'a>,
+    programs: Programs,
+    pub results: Results<'r>,
+}
+
+impl<'a, 'r> Study<'a, 'r> {
+    pub fn new(texts: &'a Texts<'r, 'a>) -> Self {
+        Self { texts, programs: Programs::default(), results: Results::default() }
+    }
+
+    /// An init container adds to `leftovers`.
     pub fn entry(
         &mut self,
         view: &ContainerView<'_, 'r>,
         launch: &Launch,
         leftovers: &mut Rc<Leftovers>,
-    ) -> (Script<'r>, Vec<UncalledFunction>) {
-        let contents = view.contents;
-        let entry =
-            Entry { workload: contents.workload, container: contents.container, kind: launch.kind };
-        let mut script = Script::new(contents.workload.object, Some(entry), launch.span);
+    ) {
+        let Contents { workload, container, .. } = view.contents;
+        let mut script = Script::new(
+            workload.object,
+            Some(Entry { workload, container, kind: launch.kind }),
+            launch.span,
+        );
         script.unexpanded = launch.unexpanded.clone();
         script.program = launch.args.first().map(|program| public(program)).unwrap_or_default();
-        let (texts, role) = (self.texts, script.role());
-        let mut trial =
-            Trial::survey(view, &mut self.programs, Start::Command(&launch.args), view.start());
-        let uncalled = conclude(&mut trial, &mut script, texts, &mut self.reached);
-        if role != Role::Other && !script.calls.iter().any(fails_when_refused) {
-            script.never_fails = never_fails(&mut trial, role, texts, launch.span);
-        }
-
-        let survey = &trial.survey;
-        script.bashism =
-            survey.observed.bashism.and_then(|(site, what)| Some((texts.span(Some(site))?, what)));
-        // A script that some working path never starts may belong to a mode that is switched off.
-        let is_needed = !survey
-            .endings
-            .iter()
-            .any(|ending| succeeds(ending) && !ending.marks.contains(Marks::BROKEN));
-        let is_sure = |why: &Unrunnable| {
-            is_needed && (!launch.is_assumed || matches!(why, Unrunnable::Syntax(_)))
-        };
-        if let Some((site, path, why)) =
-            survey.observed.unrunnable.iter().find(|(.., why)| is_sure(why))
-        {
-            let mount = view.mount_of(path).map(|(mount, _)| mount);
-            script.broken = Some(Broken {
-                path: public(path),
-                why: why.clone(),
-                span: texts.span(*site),
-                volume: mount.map(|mount| mount.volume["name"].span),
-                neighbours: view
-                    .paths()
-                    .into_iter()
-                    .filter(|other| {
-                        view.mount_of(other).map(|(other, _)| other.path)
-                            == mount.map(|mount| mount.path)
-                    })
-                    .map(str::to_owned)
-                    .collect(),
-            });
-        }
-        if entry.container.is_init
-            && let Some(ending) = survey
-                .endings
-                .iter()
-                .filter(|ending| succeeds(ending))
-                .max_by_key(|ending| ending.files.len())
-        {
-            view.leave(ending, leftovers);
-        }
-        (script, uncalled)
+        let texts = self.texts;
+        self.run(
+            script,
+            view,
+            Start::Command(&launch.args),
+            &view.start(),
+            &mut |trial, script| {
+                if script.role() != Role::Other && !script.calls.iter().any(fails_when_refused) {
+                    script.never_fails = never_fails(trial, script.role(), texts, launch.span);
+                }
+                let survey = &trial.survey;
+                script.bashism = survey
+                    .observed
+                    .bashism
+                    .and_then(|(site, what)| Some((texts.span(Some(site))?, what)));
+                script.broken = broken(survey, view, launch, texts).map(Box::new);
+                let fullest = survey
+                    .endings
+                    .iter()
+                    .filter(|ending| succeeds(ending))
+                    .max_by_key(|ending| ending.files.len());
+                if let Some(ending) = fullest.filter(|_| container.is_init) {
+                    view.leave(ending, leftovers);
+                }
+            },
+        );
     }
 
-    /// A script or function that nothing is known to run.
-    pub fn alone(
+    /// A script that nothing is known to run.
+    pub fn unattached(
         &mut self,
         owner: &'r Object,
         span: Span,
         environment: &dyn Environment,
+        text: &Text,
+    ) {
+        self.run(
+            Script::new(owner, None, span),
+            environment,
+            Start::Script(text),
+            &State::new(None),
+            &mut |_, _| {},
+        );
+    }
+
+    /// One script that breaks the interpreter must not cost the rest of the report.
+    fn run(
+        &mut self,
+        mut script: Script<'r>,
+        environment: &dyn Environment,
         start: Start,
-        state: State,
-    ) -> (Script<'r>, Vec<UncalledFunction>) {
-        let mut script = Script::new(owner, None, span);
-        let mut trial = Trial::survey(environment, &mut self.programs, start, state);
-        let uncalled = conclude(&mut trial, &mut script, self.texts, &mut self.reached);
-        (script, uncalled)
+        state: &State,
+        finish: &mut dyn FnMut(&mut Trial, &mut Script),
+    ) {
+        let mut uncalled = Vec::new();
+        let work = AssertUnwindSafe(|| {
+            let mut trial = Trial::survey(environment, &mut self.programs, start, state.clone());
+            describe_calls(&mut trial, &mut script, self.texts);
+            finish(&mut trial, &mut script);
+            let observed = &trial.survey.observed;
+            self.results
+                .reached
+                .extend(observed.scripts().filter_map(|text| self.texts.scalar_of(text)));
+            if trial.limit.is_none() && observed.scripts().any(|text| text.contains("curl")) {
+                uncalled.extend(observed.uncalled_functions().cloned());
+            }
+        });
+        script.has_crashed = catch_unwind(work).is_err();
+        if let Start::Function(_) = start {
+            return self.results.functions.push(script);
+        }
+        for function in &uncalled {
+            self.run(
+                Script::new(script.owner, None, script.span),
+                environment,
+                Start::Function(function),
+                state,
+                &mut |_, _| {},
+            );
+        }
+        self.results.scripts.push(script);
     }
 }
 
-fn conclude(
-    trial: &mut Trial,
-    script: &mut Script,
-    texts: &Texts,
-    reached: &mut FxHashSet<u32>,
-) -> Vec<UncalledFunction> {
+fn describe_calls(trial: &mut Trial, script: &mut Script, texts: &Texts) {
     let verdicts = trial.verdicts(script.role());
     let (observed, fallback) = (&trial.survey.observed, script.span);
     script.calls = trial
@@ -126,13 +163,33 @@ fn conclude(
         .collect();
     script.limit = trial.limit;
     script.runs_shell = observed.scripts().next().is_some();
-    reached.extend(observed.scripts().filter_map(|text| Some(text.origin_at(0)?.source)));
-    let mentions_curl = observed.scripts().any(|text: &Text| text.contains("curl"));
-    observed
-        .uncalled_functions()
-        .filter(|_| mentions_curl && trial.limit.is_none())
-        .cloned()
-        .collect()
+}
+
+fn broken(survey: &Survey, view: &ContainerView, launch: &Launch, texts: &Texts) -> Option<Broken> {
+    // A script that some working path never starts may belong to a mode that is switched off.
+    let is_needed = !survey
+        .endings
+        .iter()
+        .any(|ending| succeeds(ending) && !ending.marks.contains(Marks::BROKEN));
+    let is_sure = |why: &Unrunnable| {
+        is_needed && (!launch.is_assumed || matches!(why, Unrunnable::Syntax(_)))
+    };
+    let (site, path, why) = survey.observed.unrunnable.iter().find(|(.., why)| is_sure(why))?;
+    let volume_of = |path| view.mount_of(path).map(|(mount, _)| mount.volume["name"].span);
+    let volume = volume_of(path);
+    let neighbours = view
+        .paths()
+        .into_iter()
+        .filter(|other| volume_of(other) == volume)
+        .map(str::to_owned)
+        .collect();
+    Some(Broken {
+        path: public(path),
+        why: why.clone(),
+        span: texts.span(*site),
+        volume,
+        neighbours,
+    })
 }
 
 fn call(seen: &SeenCall, verdict: Verdict, texts: &Texts, fallback: Span) -> Call {

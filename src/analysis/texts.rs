@@ -68,6 +68,14 @@ impl<'r, 's> Texts<'r, 's> {
         }
     }
 
+    /// The scalar in which a text starts.
+    pub fn scalar_of(&self, text: &Text) -> Option<Span> {
+        match self.known.borrow().contents.get(text.origin_at(0)?.source as usize)? {
+            Content::Written { node, .. } | Content::Encoded { node, .. } => Some(node.span),
+            _ => None,
+        }
+    }
+
     pub fn is_followed_by_blank(&self, span: Span) -> bool {
         self.sources
             .file(span.file)

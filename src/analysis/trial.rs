@@ -197,15 +197,17 @@ impl<'a> Trial<'a> {
                 && !ending.marks.contains(Marks::RECOVERED)
                 && !(ending.marks.contains(Marks::DROPPED) && can_fail)
         };
-        // A script that tests the reply and exits on it has checked, whatever else it lets through.
-        let objects = endings.iter().any(|ending| {
-            fails(ending)
-                && ending.marks.contains(Marks::NOTICED)
-                && matches!(
-                    ending.trail.events().as_slice(),
-                    [.., (_, Event::Branches(_)), (_, Event::Exits(_))]
-                )
-        });
+        // A script that exits on a test of the reply, or of a later read, has checked, whatever else it lets through.
+        let objects = endings.iter().filter(|ending| fails(ending)).fold(
+            Marks::empty(),
+            |objects, ending| match ending.trail.events().as_slice() {
+                [.., (_, Event::Branches(_)), (_, Event::Exits(_))] => {
+                    objects | ending.marks & (Marks::NOTICED | Marks::VERIFIED)
+                }
+                [.., (_, Event::Exits(_))] => objects | ending.marks & Marks::VERIFIED,
+                _ => objects,
+            },
+        );
         let mistakes = |ending: &&State| {
             let marks = ending.marks;
             let goes_on =
@@ -221,7 +223,7 @@ impl<'a> Trial<'a> {
             marks.contains(Marks::BLIND)
                 && goes_on
                 && !is_returned
-                && !(objects && marks.contains(Marks::NOTICED))
+                && !marks.intersects(objects)
                 && !marks.intersects(CHECKED)
                 && (marks.contains(Marks::RELIED) || !marks.contains(Marks::DROPPED))
         };

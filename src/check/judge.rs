@@ -68,6 +68,7 @@ pub fn judge(session: &Session, index: usize, locator: &Locator) -> Verdict {
 fn apply_rules(session: &Session, batch: &Batch, context: &Context) -> (Findings, Vec<InputError>) {
     let settings = &session.settings;
     let (mut findings, mut errors) = (Findings::default(), Vec::new());
+    rules::script::list_unanalysed(context, &mut findings);
     let mut apply = |id: &str, check: &dyn Fn(&mut Findings) -> Result<(), InputError>| {
         if settings.is_on(id) {
             let result = guard::contain(format_args!("rule {id}"), || check(&mut findings));

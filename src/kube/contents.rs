@@ -88,6 +88,11 @@ impl Object {
     }
 }
 
+/// A mode that is not a number proves nothing about the file, so it permits everything.
+fn mode_of(node: &Node) -> Option<i64> {
+    (!node.is_null()).then(|| node.as_int().unwrap_or(0o777))
+}
+
 /// One container of a workload, in its release.
 #[derive(Clone, Copy)]
 pub struct Contents<'r> {
@@ -204,7 +209,7 @@ impl<'r> Contents<'r> {
                 continue;
             };
             let default_mode =
-                projected["defaultMode"].as_int().or(entry.value["defaultMode"].as_int());
+                mode_of(&projected["defaultMode"]).or(mode_of(&entry.value["defaultMode"]));
             is_complete &=
                 self.project(&entry.key, &entry.value, default_mode.unwrap_or(0o644), &mut files);
         }
@@ -221,7 +226,7 @@ impl<'r> Contents<'r> {
     ) -> bool {
         let mut add = |path: &str, content, item: &Node| {
             let path = path.trim_start_matches("./").into();
-            files.push(MountedFile { path, content, mode: item["mode"].as_int().unwrap_or(mode) });
+            files.push(MountedFile { path, content, mode: mode_of(&item["mode"]).unwrap_or(mode) });
         };
         let items = source["items"].items();
         let object = match kind {

@@ -6,7 +6,7 @@ pub mod custom;
 mod finding;
 pub mod script;
 
-pub use finding::{Edit, Finding, Findings, ObjectId, Place, Severity, Skipped};
+pub use finding::{Edit, Finding, Findings, ObjectId, Place, Severity};
 
 use crate::analysis::Script;
 use crate::kube::Release;

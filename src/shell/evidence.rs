@@ -50,6 +50,8 @@ bitflags! {
         const BROKEN = 1 << 10;
         /// It made the call in a run where that call succeeds.
         const SERVED = 1 << 11;
+        /// It read back after the write, and tested what it got.
+        const VERIFIED = 1 << 12;
     }
 }
 

@@ -22,9 +22,7 @@ use arithmetic::counted;
 pub use evidence::{Code, Event, Marks, Status, Taint, Trail};
 pub use options::{CommandLine, Grammar, is_listed};
 pub use process::{Environment, Focus, Host, Process, base_name};
-pub use run::{
-    Gap, Interpreter, Limit, Observations, Start, UncalledFunction, Unrunnable, is_shell,
-};
+pub use run::{Gap, Interpreter, Limit, Observations, Start, Unrunnable, is_shell};
 pub use state::{File, Flow, Runnable, State, normalize_path};
 pub use syntax::{Programs, unescape};
 pub use text::{Origin, Site, Text, hole};

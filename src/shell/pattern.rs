@@ -248,7 +248,7 @@ pub fn glob_matches(pattern: &str, text: &str) -> Option<bool> {
         Some((before, (choices, after))) if !choices.contains('(') => {
             let each =
                 choices.split('|').map(|choice| Glob::new(&format!("{before}{choice}{after}")));
-            each.fold(Some(false), |any, glob| or(any, glob.matches(text)))
+            each.map(|glob| glob.matches(text)).reduce(or)?
         }
         _ => Glob::new(pattern).matches(text),
     }

@@ -229,9 +229,12 @@ impl Outputs {
 }
 
 impl State {
-    pub fn new(directory: &str) -> Self {
+    /// Without a directory, it starts in one that the image picks.
+    pub fn new(directory: Option<&str>) -> Self {
+        let directory =
+            normalize_path("", directory.unwrap_or(super::hole::SOME.encode_utf8(&mut [0; 4])));
         Self {
-            shell: Rc::new(Shell { directory: directory.into(), ..Shell::default() }),
+            shell: Rc::new(Shell { directory, ..Shell::default() }),
             outputs: Outputs::default(),
             files: Rc::default(),
             markers: Rc::default(),

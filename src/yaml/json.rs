@@ -71,7 +71,7 @@ impl Reader<'_> {
             serde_json::Value::Bool(value) => Value::Bool(value),
             serde_json::Value::Number(number) => match number.as_i64() {
                 Some(value) => Value::Int(value),
-                None => Value::Float(number.as_f64().unwrap_or_default()),
+                None => super::scalar::from_float(number.as_f64().unwrap_or_default()),
             },
             _ => Value::Null,
         })

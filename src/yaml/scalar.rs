@@ -49,8 +49,11 @@ fn number(text: &str) -> Option<Value> {
     {
         return Some(Value::Int(if text.starts_with('-') { -value } else { value }));
     }
-    // kubectl converts to JSON, where a whole float cannot be told from an integer.
-    let value = text.parse::<f64>().ok().filter(|value| value.is_finite())?;
-    let whole = value.fract() == 0.0 && value.abs() < 1e15;
-    Some(if whole { Value::Int(value as i64) } else { Value::Float(value) })
+    text.parse::<f64>().ok().filter(|value| value.is_finite()).map(from_float)
+}
+
+/// kubectl converts to JSON, where a whole float cannot be told from an integer.
+pub fn from_float(value: f64) -> Value {
+    let is_whole = value.fract() == 0.0 && value.abs() < 1e15;
+    if is_whole { Value::Int(value as i64) } else { Value::Float(value) }
 }

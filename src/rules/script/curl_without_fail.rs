@@ -5,7 +5,6 @@ use crate::rules::{Context, Edit, Findings, Severity, rule};
 rule!("curl-without-fail", Error);
 
 fn check(context: &Context, out: &mut Findings) {
-    super::list_unanalysed(context, out);
     for script in context.scripts {
         for call in script.calls.iter().filter(|call| call.client == Client::Curl) {
             let Some(mistake) = call.mistaken else {

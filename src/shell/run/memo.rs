@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::{Interpreter, States};
 use crate::shell::process::Context;
 use crate::shell::state::State;
-use crate::shell::{Marks, Origin, Text, Trail};
+use crate::shell::{Marks, Origin, Text};
 
 const MAX_REMEMBERED: usize = 256;
 
@@ -32,10 +32,8 @@ impl Interpreter<'_> {
             return run(self, state);
         }
         let blank = vec![Text::default(); state.captures.len()];
-        let (captures, trail) = (
-            std::mem::replace(&mut state.captures, blank),
-            std::mem::replace(&mut state.trail, Trail::default()),
-        );
+        let (captures, trail) =
+            (std::mem::replace(&mut state.captures, blank), std::mem::take(&mut state.trail));
         let is_same = |known: &&Remembered| {
             known.script == script && known.context == self.context && known.start.is_same(&state)
         };

@@ -182,11 +182,15 @@ impl<'a> Interpreter<'a> {
         } else {
             self.unchecked(statement, states)
         };
-        let can_trip = match statement.command {
-            Command::Simple { .. } | Command::Declare { .. } | Command::Pipeline(_) => true,
-            Command::Subshell(_) | Command::Test(_) | Command::Arithmetic(_) => true,
-            _ => false,
-        };
+        let can_trip = matches!(
+            statement.command,
+            Command::Simple { .. }
+                | Command::Declare { .. }
+                | Command::Pipeline(_)
+                | Command::Subshell(_)
+                | Command::Test(_)
+                | Command::Arithmetic(_)
+        );
         let is_watched =
             |state: &State| state.has(Options::ERREXIT) || state.shell.error_trap.is_some();
         let matters = |state: &State| {
@@ -287,6 +291,9 @@ impl<'a> Interpreter<'a> {
             }
             if taint.contains(Taint::READ_BACK) {
                 state.marks |= Marks::RECOVERED;
+                if test == Test::Explicit {
+                    state.marks |= Marks::VERIFIED;
+                }
             }
             if test == Test::Explicit && taint.intersects(Taint::REPLY | Taint::FALSE_SUCCESS) {
                 if taint.contains(Taint::REPLY) {

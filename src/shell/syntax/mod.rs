@@ -27,7 +27,10 @@ pub type Parsed = Result<Rc<Program>, ParseError>;
 
 /// Parses each text once, however many runs and entry points reach it.
 #[derive(Default)]
-pub struct Programs(FxHashMap<(Option<Origin>, usize), Vec<(Text, Parsed)>>);
+pub struct Programs(FxHashMap<Start, Vec<(Text, Parsed)>>);
+
+/// Where a text begins, and its length.
+type Start = (Option<Origin>, usize);
 
 impl Programs {
     pub fn parse(&mut self, source: &Text) -> Parsed {

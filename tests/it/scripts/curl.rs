@@ -56,6 +56,14 @@ fn is_silent_where_the_script_checks() {
             ("", "until curl -s http://a/x | grep -q green; do sleep 1; done; exec server"),
             ("", "set -e; curl -so a.tgz http://a/x; tar xf a.tgz"),
             ("", "curl -s -X POST http://a/x || true; exec server"),
+            (
+                "",
+                "curl -s -X POST http://a/users; curl -f http://a/users | grep -q admin || exit 1",
+            ),
+            (
+                "",
+                "r=$(curl -s http://a/x); if echo $r | grep -qv done && [ $MODE != lax ]; then exit 1; fi",
+            ),
             ("", "curl -s http://a/db | grep -q shop || curl -f -X PUT http://a/db/shop"),
             (
                 "",

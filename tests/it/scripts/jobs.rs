@@ -27,7 +27,7 @@ fn hooks_differ_by_event() {
     assert_severities(
         "job-ignores-error",
         |script| hook(script, "test"),
-        &[("warning", "wget -q http://a/x; echo ok")],
+        &[("warning", "wget -q http://a/x; echo ok"), ("", "kubectl logs deploy/a; echo ok")],
     );
     assert_severities(
         "job-ignores-error",
