@@ -151,8 +151,8 @@ pub struct Call {
     pub requests: Vec<Request>,
     pub writes: bool,
     pub deletes: bool,
-    /// It is the test of a loop that waits for the server.
-    pub is_awaited: bool,
+    /// It stands in a loop, as a wait for the server does.
+    pub is_in_loop: bool,
     /// Some of its options are only known at run time.
     pub has_unknown_options: bool,
     /// The most seconds that it may take, if its options say.

@@ -14,8 +14,8 @@ pub struct SeenCall {
     pub name: Option<Site>,
     pub statement: Option<Site>,
     pub description: Description,
-    /// It is the test of a loop that waits for the server.
-    pub is_awaited: bool,
+    /// It stands in a loop, as a wait for the server does.
+    pub is_in_loop: bool,
     /// It is blind, and nothing at all could notice its failure.
     pub is_plainly_unchecked: bool,
     pub is_dropped: bool,
@@ -81,12 +81,12 @@ impl<'a> Injector<'a> {
             description.is_blind && description.discards_reply && !context.dropped;
         let is_full = self.calls.len() == MAX_CALLS;
         let Some(known) = self.calls.iter_mut().find(|call| call.is(process, &description)) else {
-            let is_awaited = context.in_loop_condition || context.loops > 0 && context.in_condition;
+            let is_in_loop = context.in_loop_condition || context.loops > 0;
             let call = SeenCall {
                 name: process.name_site(),
                 statement: process.site,
                 description,
-                is_awaited,
+                is_in_loop,
                 is_plainly_unchecked,
                 is_dropped: context.dropped,
                 last_step: process.step,

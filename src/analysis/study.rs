@@ -208,7 +208,7 @@ fn call(seen: &SeenCall, verdict: Verdict, texts: &Texts, fallback: Span) -> Cal
         requests: description.requests.clone(),
         writes: description.writes,
         deletes: description.deletes,
-        is_awaited: seen.is_awaited,
+        is_in_loop: seen.is_in_loop,
         has_unknown_options: description.has_unknown_options,
         time_budget: description.time_budget,
         has_literal_credential: description

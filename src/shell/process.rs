@@ -155,6 +155,7 @@ impl<'a> Process<'a> {
         }
         let given = self.argument_taint();
         self.print(&Text::unknown().tainted(read | given));
+        self.print_to(2, &Text::unknown().tainted(read | given));
         let hint =
             if given.contains(Taint::REPLY) { Taint::REPLY_ARGUMENT } else { Taint::empty() };
         Status::ANY.tainted(read | hint)

@@ -5,5 +5,6 @@ mod access;
 mod availability;
 mod frontends;
 mod inputs;
+mod layers;
 mod scripts;
 mod support;

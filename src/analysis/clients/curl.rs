@@ -231,6 +231,10 @@ impl Group {
                 let complaint = "curl: (22) The requested URL returned error:".into();
                 process.print_to(2, &Text::join([&complaint, &reply.code(taint)], " ").line());
             }
+            if self.shows_errors && matches!(reply, Reply::Any | Reply::Down) {
+                process
+                    .print_to(2, &if reply == Reply::Down { hole::SOME } else { hole::ANY }.into());
+            }
             if let Some(template) = &self.write_out {
                 write_out(process, template, reply, taint);
             }

@@ -83,8 +83,11 @@ fn missing_role(
         Some(meant) => repoint(binding, meant),
         None => format!("Add {kind} {name}, or correct the name."),
     };
+    // A chart names its own role like the binding. Any other name is most likely a prerequisite.
+    let shared = name.bytes().zip(object.name.bytes()).take_while(|(a, b)| a == b).count();
+    let is_its_own = meant.is_some() || 2 * shared >= name.len();
     let finding = finding(message)
-        .severity(Severity::Warning)
+        .severity(if is_its_own { Severity::Warning } else { Severity::Note })
         .help(format!("{help} If it is made elsewhere, pass it with --context."));
     Some(match meant.and_then(|role| role.object) {
         Some(role) => finding.related(role.span(), "probably the role that was meant"),

@@ -70,6 +70,12 @@ fn outside(advisor: &Advisor, call: &ApiCall, permission: &Permission) -> Option
                  configuration."
         ));
     }
+    if permission.namespace() == "kube-public" {
+        return Some(
+            "If the cluster lets everyone read kube-public, pass that binding with --context."
+                .into(),
+        );
+    }
     let resource = permission.resource()?;
     let is_builtin = ResourceTypes::default()
         .resolve(&resource.plural)
@@ -102,8 +108,9 @@ fn finding(refusals: &[Refusal], advisor: &Advisor) -> Finding {
         When::Always | When::Never => "gets 403 Forbidden",
     };
     let place = place(permission, account);
+    let nothing = if outside.is_some() { "nothing in the input" } else { "nothing" };
     let mut message = format!(
-        "A request from {} {outcome}: nothing grants {account} {permission}{place}.",
+        "A request from {} {outcome}: {nothing} grants {account} {permission}{place}.",
         caller(first)
     );
     message.extend(advice.cause.iter().map(|cause| format!(" {cause}")));

@@ -15,7 +15,7 @@ fn check(context: &Context, out: &mut Findings) {
             };
             let request = request(call);
             let (severity, message) = match mistake.relies_on_status {
-                _ if only_waits_for_port(call) => (
+                true if only_waits_for_port(call) => (
                     Severity::Note,
                     format!("This wait ends on any reply to `{request}`, an HTTP error included"),
                 ),
@@ -66,5 +66,5 @@ fn only_waits_for_port(call: &Call) -> bool {
             .trim_end_matches('/')
             .contains('/')
     };
-    call.is_awaited && !call.writes && call.requests.iter().all(is_root)
+    call.is_in_loop && !call.writes && call.requests.iter().all(is_root)
 }

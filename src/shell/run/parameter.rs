@@ -6,7 +6,7 @@ use crate::shell::arithmetic::Number;
 use crate::shell::pattern::{Glob, not};
 use crate::shell::state::{Flow, Options, Value};
 use crate::shell::syntax::{Index, Operation, Parameter, Word, is_name};
-use crate::shell::{Status, Taint, Text, hole};
+use crate::shell::{Marks, Status, Taint, Text, hole};
 
 const GLOB_SYNTAX: &str = "*?[]\\(";
 /// Removing or replacing a pattern costs the square of the length, so longer texts become holes.
@@ -93,7 +93,7 @@ impl Expander<'_, '_> {
                 }
             }
             (_, Subject::Unset)
-                if self.state.has(Options::NOUNSET) && parameter.name.parse::<u8>().is_ok() =>
+                if self.state.has(Options::NOUNSET) && self.is_surely_unset(&parameter.name) =>
             {
                 return self.fail();
             }
@@ -134,6 +134,12 @@ impl Expander<'_, '_> {
                 }
             }
         }
+    }
+
+    /// Code that we cannot see may have set a variable. To stop on a wrong guess would hide the rest of
+    /// the script, except after the failure, where stopping is the cautious answer.
+    fn is_surely_unset(&self, name: &str) -> bool {
+        name.parse::<u8>().is_ok() || self.state.marks.contains(Marks::CALLED)
     }
 
     fn fail(&mut self) {

@@ -465,6 +465,10 @@ impl Lowering<'_> {
     fn redirect(&mut self, redirect: &ast::Redirect, out: &mut Vec<Redirect>) -> Lowered<()> {
         use ast::RedirectKind as Kind;
         let mut target = match &redirect.target {
+            // shuck reads `2>&1` as one token, and gives its target no place.
+            ast::RedirectTarget::Word(word) if self.text(word.span).is_empty() => {
+                Word::literal(word.render(self.source).into())
+            }
             ast::RedirectTarget::Word(word) => self.word(range(word.span), Quoting::None)?,
             ast::RedirectTarget::Heredoc(document) => self.here_document(document)?,
         };

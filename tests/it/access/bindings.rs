@@ -22,6 +22,13 @@ fn a_missing_role_is_traced_to_the_one_that_was_meant() {
 }
 
 #[test]
+fn a_missing_role_with_a_foreign_name_is_only_a_note() {
+    only(&check(&[binding()]), RULE, "warning", &["neither in the input nor built in"]);
+    let foreign = binding().with("/roleRef/name", "platform-restricted");
+    only(&check(&[foreign]), RULE, "note", &["Role platform-restricted"]);
+}
+
+#[test]
 fn roles_that_come_with_the_cluster_or_the_context_are_there() {
     for name in ["view", "system:node-proxier", "system:openshift:scc:anyuid"] {
         assert_silent(&check(&[cluster_binding().with("/roleRef/name", name)]), RULE);
