@@ -277,7 +277,9 @@ impl<'a> Trial<'a> {
         }
         let (endings, _) =
             self.run(Scenario::Everywhere { reply: Reply::Down, other_programs_too })?;
-        let ending = endings.first().filter(|_| endings.iter().all(succeeds))?.clone();
+        let surely_succeeds =
+            |ending: &State| succeeds(ending) && !ending.marks.contains(Marks::MAY_HAVE_STOPPED);
+        let ending = endings.first().filter(|_| endings.iter().all(surely_succeeds))?.clone();
         let (endings, _) =
             self.run(Scenario::Everywhere { reply: Reply::Good, other_programs_too })?;
         endings.iter().any(succeeds).then_some(ending)

@@ -52,6 +52,8 @@ bitflags! {
         const SERVED = 1 << 11;
         /// It read back after the write, and tested what it got.
         const VERIFIED = 1 << 12;
+        /// Under `set -u` it read a variable that seems unset, so it may really have stopped there.
+        const MAY_HAVE_STOPPED = 1 << 13;
     }
 }
 

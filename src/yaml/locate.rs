@@ -17,11 +17,15 @@ impl Node {
 
     fn try_locate(&self, source: &str, range: Range<usize>) -> Option<Span> {
         let Value::Text(value, style) = &self.value else { return None };
-        let count = |text: &str| text.chars().filter(|&c| is_visible(c)).count();
+        let count = |text: &str| match text.is_ascii() {
+            true => text.bytes().filter(|&byte| is_visible(byte.into())).count(),
+            false => text.chars().filter(|&c| is_visible(c)).count(),
+        };
         let before = count(value.get(..range.start)?);
         let inside = count(value.get(range)?);
         let written = source.get(self.span.range())?;
         let mut visible = Decoder { written, style: *style, at: body_start(written, *style) };
+        let before = visible.skip_plain(before);
         let first = visible.nth(before).filter(|_| inside > 0)?;
         let last = visible.take(inside - 1).last().unwrap_or(first.clone());
         let base = self.span.start as usize;
@@ -54,6 +58,24 @@ struct Decoder<'a> {
     written: &'a str,
     style: Style,
     at: usize,
+}
+
+impl Decoder<'_> {
+    /// Passes quickly over up to `count` visible characters, while whole stretches need no decoding.
+    /// Gives how many are left.
+    fn skip_plain(&mut self, mut count: usize) -> usize {
+        const STRETCH: usize = 64;
+        let is_quoted = matches!(self.style, Style::SingleQuoted | Style::DoubleQuoted);
+        while !is_quoted
+            && count >= STRETCH
+            && let Some(stretch) =
+                self.written.get(self.at..self.at + STRETCH).filter(|stretch| stretch.is_ascii())
+        {
+            count -= stretch.bytes().filter(|&byte| is_visible(byte.into())).count();
+            self.at += STRETCH;
+        }
+        count
+    }
 }
 
 impl Iterator for Decoder<'_> {

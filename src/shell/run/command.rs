@@ -15,7 +15,7 @@ impl State {
     fn logs_away(&self) -> bool {
         [1, 2].iter().all(|&descriptor| *self.outputs.get(descriptor) == Sink::Away)
             && !self.shell.functions.contains_key("echo")
-            && !(self.has(Options::NOUNSET) && self.marks.contains(Marks::CALLED))
+            && !self.has(Options::NOUNSET)
     }
 
     pub(super) fn starting(mut self, site: Option<Site>) -> Self {

@@ -7,7 +7,7 @@ use crate::shell::pattern::{and, equal, glob_matches, not, or};
 use crate::shell::regexp::{Flavor, Regexp};
 use crate::shell::state::{File, Flow, Runnable, State, Value};
 use crate::shell::syntax::{Condition, Word};
-use crate::shell::{Marks, Site, Status, Taint, Text, hole};
+use crate::shell::{Marks, Site, Status, Taint, Text, base_name, hole};
 
 /// What `test` returns for operands that make no sense.
 const MALFORMED: Status = Status::exit(2);
@@ -57,10 +57,10 @@ impl Interpreter<'_> {
 
     pub(super) fn test_builtin(&mut self, mut state: State, args: &[Text]) -> States {
         let operands = match args {
-            [name, operands @ .., last] if name.as_str() != "test" && last.starts_with(']') => {
+            [name, operands @ .., last] if base_name(name) != "test" && last.starts_with(']') => {
                 operands
             }
-            [name, operands @ ..] if name.as_str() == "test" => operands,
+            [name, operands @ ..] if base_name(name) == "test" => operands,
             _ => return state.tested(MALFORMED),
         };
         let status = self.expander(&mut state, &Default::default()).test(operands);

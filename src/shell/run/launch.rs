@@ -140,6 +140,9 @@ impl Interpreter<'_> {
         if is_shell(name) {
             return self.launch_shell(state, args, site);
         }
+        if matches!(name, "test" | "[") {
+            return self.test_builtin(state, args);
+        }
         if let Some(tool) = tools::find(name) {
             return self.simply(state, args, site, |process, _| tool(process));
         }

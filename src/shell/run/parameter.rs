@@ -92,10 +92,12 @@ impl Expander<'_, '_> {
                     None => return,
                 }
             }
-            (_, Subject::Unset)
-                if self.state.has(Options::NOUNSET) && self.is_surely_unset(&parameter.name) =>
-            {
-                return self.fail();
+            (operation, Subject::Unset) if self.state.has(Options::NOUNSET) => {
+                if self.is_surely_unset(&parameter.name) {
+                    return self.fail();
+                }
+                self.state.marks |= Marks::MAY_HAVE_STOPPED;
+                Subject::One(self.edit(operation, Text::default()))
             }
             (Operation::Length, Subject::Many { elements, .. }) => {
                 Subject::One(count(elements.iter()))

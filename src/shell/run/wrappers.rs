@@ -6,7 +6,7 @@ use super::launch::Caller;
 use super::script::Code;
 use super::{Interpreter, States, Test, set_aside, with_status};
 use crate::shell::state::{File, Flow, Options, State, Value, Variable};
-use crate::shell::{Grammar, Site, Status, Text, base_name, hole};
+use crate::shell::{Grammar, Site, Status, Taint, Text, base_name, hole};
 
 /// Each wrapper's options, and how many operands come before the command.
 fn transparent(name: &str) -> Option<(Grammar, usize)> {
@@ -188,7 +188,11 @@ impl Interpreter<'_> {
                     } else {
                         Status::from_truth(truth)
                     };
-                    state.status = status.tainted(so_far.taint | state.status.taint);
+                    state.status = status.tainted(
+                        so_far.taint
+                            | state.status.taint
+                            | if truth.is_none() { input.taint } else { Taint::empty() },
+                    );
                 }
                 ran
             });

@@ -19,7 +19,7 @@ use super::{Origin, Site, Text};
 pub struct ParseError {
     pub site: Option<Site>,
     pub message: String,
-    /// The script may be valid: it is nested deeper, or chained longer, than we follow.
+    /// The script may be valid: it is more than we can follow.
     pub is_limit: bool,
 }
 

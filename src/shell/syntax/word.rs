@@ -10,6 +10,9 @@ use crate::shell::Text;
 /// How many closing brackets are tried as the end of one `$( )`.
 const MAX_CANDIDATES: usize = 64;
 
+/// What `closing` awaits inside a `case`. No UTF-8 text holds this byte.
+const IN_CASE: u8 = 0xff;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
     None,
@@ -30,7 +33,12 @@ impl Lowering<'_> {
 
     pub fn unclosed(&self, at: usize, what: &str) -> ParseError {
         let message = format!("{what} is never closed");
-        ParseError { site: self.source.site(at..at + 1), message, is_limit: false }
+        // A quote in a here-document can mislead our count, so then the script may be sound.
+        ParseError {
+            site: self.source.site(at..at + 1),
+            message,
+            is_limit: self.source.contains("<<"),
+        }
     }
 
     /// Reads up to the end of `range`, or to the `"` that closes `Quoting::Double`.
@@ -167,12 +175,12 @@ impl Lowering<'_> {
     }
 
     /// The commands up to the `)` that closes them, and the offset after it. Counting brackets finds
-    /// it unless a `case` or a here-document is inside; then it is the first one before which they parse.
+    /// it unless a here-document is inside; then it is the first one before which they parse.
     fn substitution(&mut self, range: Range<usize>) -> Lowered<(super::Block, usize)> {
         let (source, start) = (self.source, range.start);
         let rest = &source[range];
         let balanced = closing(rest, b'(', b')');
-        let is_plain = |end: &usize| !rest[..*end].contains("case") && !rest[..*end].contains("<<");
+        let is_plain = |end: &usize| !rest[..*end].contains("<<");
         let end = balanced.filter(is_plain).or_else(|| {
             let all = rest.match_indices(')').map(|(end, _)| end).take(MAX_CANDIDATES);
             let mut candidates = balanced.into_iter().chain(all);
@@ -206,8 +214,27 @@ pub fn closing(text: &str, open: u8, close: u8) -> Option<usize> {
         let skip_to = |end: u8| bytes[at + 1..].iter().position(|&byte| byte == end).map(|n| n + 1);
         let in_quotes = innermost == b'"';
         let starts_word = at == 0 || bytes[at - 1].is_ascii_whitespace();
+        let is_keyword = |keyword: &str| {
+            let after = bytes[at..].strip_prefix(keyword.as_bytes());
+            let before = text[..at].trim_end_matches([' ', '\t']);
+            let starts_command = before.is_empty()
+                || before.ends_with(['\n', ';', '(', ')', '{', '|', '&'])
+                || ["then", "do", "else"].iter().any(|word| before.ends_with(word));
+            after.is_some_and(|after| {
+                !after
+                    .first()
+                    .is_some_and(|next| next.is_ascii_alphanumeric() || b"_=-".contains(next))
+            }) && starts_command
+        };
         match (byte, bytes.get(at + 1)) {
             (b'\\', _) => at += 1,
+            // Between `case` and `esac`, a `)` ends a pattern.
+            (b'c', Some(b'a')) if matches!(innermost, b')' | IN_CASE) && is_keyword("case") => {
+                awaited.push(IN_CASE)
+            }
+            (b'e', Some(b's')) if innermost == IN_CASE && is_keyword("esac") => {
+                awaited.pop();
+            }
             _ if byte == innermost => {
                 awaited.pop();
             }
@@ -219,7 +246,9 @@ pub fn closing(text: &str, open: u8, close: u8) -> Option<usize> {
             _ if in_quotes => {}
             (b'"', _) => awaited.push(b'"'),
             (b'\'', _) => at += skip_to(b'\'').unwrap_or(0),
-            (b'#', _) if starts_word && innermost == b')' => at += skip_to(b'\n').unwrap_or(0),
+            (b'#', _) if starts_word && matches!(innermost, b')' | IN_CASE) => {
+                at += skip_to(b'\n').unwrap_or(0)
+            }
             (b'(', _) if innermost == b')' => awaited.push(b')'),
             _ if byte == open && innermost == close => awaited.push(close),
             _ => {}

@@ -53,6 +53,7 @@ fn the_text_must_be_a_script() {
     assert!(run("#!/bin/sh\nif true; then\n").contains("does not parse"));
     assert!(run("#!/bin/sh\nx=$(if true)\n").contains("does not parse"));
     assert_eq!(run("#!/bin/sh\necho $a}\n"), "");
+    assert_eq!(run("#!/bin/sh\n: \"${a:=$(case $b in x) echo y ;; esac)}\"\n"), "");
     assert_eq!(run("#!/usr/bin/env python3\nif True:\n  pass\n"), "");
     assert_eq!(
         complaint("test -f /tmp/ready\n", &["sh", "-c", "/scripts/ready.sh"], 0o755, json!({})),
