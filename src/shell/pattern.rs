@@ -107,7 +107,7 @@ impl Glob {
         if self.0.len() * text.len() > MAX_WORK {
             return None;
         }
-        if self.run(text, false) {
+        if self.surely_matches(text) {
             return Some(true);
         }
         let is_exact = self.is_known() && !hole::any_in(text);
@@ -116,7 +116,10 @@ impl Glob {
 
     /// Whether it matches with each hole taken as one opaque character.
     pub fn surely_matches(&self, text: &str) -> bool {
-        self.run(text, false)
+        let fits = |token: Option<&Token>, c: Option<char>| !matches!(token, Some(Token::Char(wanted)) if c != Some(*wanted));
+        fits(self.0.first(), text.chars().next())
+            && fits(self.0.last(), text.chars().next_back())
+            && self.run(text, false)
     }
 
     /// Advances the set of pattern positions over the text. A `hopeful` match lets holes be

@@ -8,6 +8,8 @@ use std::ops::Range;
 use super::{Node, Style, Value};
 use crate::source::Span;
 
+const LINE_BREAKS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+
 impl Node {
     /// Where a range of this scalar's value is written in `source`, the text of its file. A range
     /// with nothing visible in it gives the whole node.
@@ -41,14 +43,19 @@ fn is_visible(c: char) -> bool {
 fn body_start(written: &str, style: Style) -> usize {
     let mut rest = written;
     while rest.starts_with(['&', '!', '#']) {
-        let end =
-            if rest.starts_with('#') { rest.find('\n') } else { rest.find(char::is_whitespace) };
+        let end = match rest.as_bytes()[0] {
+            b'#' => rest.find(LINE_BREAKS),
+            b'&' => rest[1..]
+                .find(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c))
+                .map(|at| at + 1),
+            _ => rest.find(char::is_whitespace),
+        };
         rest = rest[end.unwrap_or(rest.len())..].trim_start();
     }
     let opening = match style {
         Style::Plain => 0,
         Style::SingleQuoted | Style::DoubleQuoted => 1,
-        Style::Block => rest.find(['\n', '\r']).unwrap_or(rest.len()),
+        Style::Block => rest.find(LINE_BREAKS).unwrap_or(rest.len()),
     };
     written.len() - rest.len() + opening
 }

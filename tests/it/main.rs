@@ -6,5 +6,6 @@ mod availability;
 mod frontends;
 mod inputs;
 mod layers;
+mod readme;
 mod scripts;
 mod support;

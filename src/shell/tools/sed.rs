@@ -4,6 +4,9 @@ use super::{read_all, read_status};
 use crate::shell::regexp::{Flavor, Regexp};
 use crate::shell::{Grammar, Process, Status, Text, hole};
 
+/// A longer text is a configuration file, whose edited form no script turns on.
+const MAX_EDITED_LENGTH: usize = 1024;
+
 pub fn sed(process: &mut Process) -> Status {
     // The suffix of `-i.bak` is not a cluster of options.
     let plain = |arg: &Text| {
@@ -23,8 +26,10 @@ pub fn sed(process: &mut Process) -> Status {
     let flavor =
         if line.has(&["E", "r", "regexp-extended"]) { Flavor::Extended } else { Flavor::Basic };
     let edit = |input: &Text| {
-        let is_worth_running =
-            !input.trim_end().chars().eq([hole::ANY]) && !line.has(&["f", "file", "z"]);
+        let is_configuration = input.len() > MAX_EDITED_LENGTH && !input.starts_with("#!");
+        let is_worth_running = !is_configuration
+            && !input.trim_end().chars().eq([hole::ANY])
+            && !line.has(&["f", "file", "z"]);
         let commands = is_worth_running.then(|| parse(&script, flavor)).flatten();
         let edited = commands
             .and_then(|commands| run(&commands, input, line.has(&["n", "quiet", "silent"])));
