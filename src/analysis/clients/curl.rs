@@ -52,13 +52,10 @@ enum OnError {
 }
 
 struct Group {
-    method: String,
-    urls: Vec<Text>,
-    identity: Identity,
-    insecure: bool,
+    transfer: Transfer,
     on_error: OnError,
     refuses_to_fail: bool,
-    has_unknown_options: bool,
+
     /// Where the bodies go, URL by URL; the rest go to standard output.
     outputs: Vec<Text>,
     header_file: Option<Text>,
@@ -89,8 +86,9 @@ impl Curl {
                 return None;
             }
             curl.fails_early |= line.has(&["fail-early"]);
-            curl.groups
-                .extend(Some(Group::new(&line, process)).filter(|group| !group.urls.is_empty()));
+            curl.groups.extend(
+                Some(Group::new(&line, process)).filter(|group| !group.transfer.urls.is_empty()),
+            );
         }
         Some(curl).filter(|curl| !curl.groups.is_empty())
     }
@@ -179,26 +177,29 @@ impl Group {
             .values(&["oauth2-bearer"])
             .map(|token| Text::join([&"Authorization: Bearer".into(), token], " "));
         let user = line.value(&["u", "user"]);
+        let identity = Identity {
+            headers: line.values(&["H", "header"]).map(&mut from_file).chain(bearer).collect(),
+            password: user
+                .map(|user| user.part(user.split_once(':').map_or("", |(_, password)| password))),
+            has_certificate: line.has(&["E", "cert", "n", "netrc", "netrc-file"]),
+        };
+        let insecure = line.has(&["k", "insecure"]);
         Self {
-            method: method(line),
-            identity: Identity {
-                headers: line.values(&["H", "header"]).map(&mut from_file).chain(bearer).collect(),
-                password: user.map(|user| {
-                    user.part(user.split_once(':').map_or("", |(_, password)| password))
-                }),
-                has_certificate: line.has(&["E", "cert", "n", "netrc", "netrc-file"]),
+            transfer: Transfer {
+                method: method(line),
+                urls,
+                identity,
+                insecure,
+                has_unknown_options,
             },
             refuses_to_fail: line.has(&["no-fail", "no-fail-with-body"]),
-            insecure: line.has(&["k", "insecure"]),
             header_file: line.value(&["D", "dump-header"]).cloned(),
             write_out: line.value(&["w", "write-out"]).map(&mut from_file),
             includes_head: line.has(&["i", "include", "show-headers", "I", "head"]),
             is_verbose: line.has(&["v", "verbose"]),
             shows_errors: line.has(&["S", "show-error"]) || !line.has(&["s", "silent"]),
             time_budget: time_budget(line),
-            urls,
             on_error,
-            has_unknown_options,
             outputs,
         }
     }
@@ -211,10 +212,10 @@ impl Group {
                 "",
             )
         };
-        for index in 0..self.urls.len() {
+        for index in 0..self.transfer.urls.len() {
             let mut output =
                 if self.includes_head { head() } else { Text::default().tainted(taint) };
-            if self.method != "HEAD" && !(is_refused && self.on_error == OnError::Fail) {
+            if self.transfer.method != "HEAD" && !(is_refused && self.on_error == OnError::Fail) {
                 output.push(&reply.body(taint));
             }
             if self.is_verbose {
@@ -294,17 +295,7 @@ fn write_out(process: &mut Process, template: &Text, reply: Reply, taint: Taint)
 
 impl Model for Curl {
     fn describe(&self) -> Description {
-        let describe = |group: &Group| {
-            let Group { method, urls, identity, insecure, has_unknown_options, .. } = group;
-            let transfer = Transfer {
-                method,
-                urls,
-                identity,
-                insecure: *insecure,
-                has_unknown_options: *has_unknown_options,
-            };
-            transfer.describe(Client::Curl)
-        };
+        let describe = |group: &Group| group.transfer.describe(Client::Curl);
         let mut description = describe(&self.groups[0]);
         for later in self.groups[1..].iter().map(describe) {
             description.requests.extend(later.requests);
@@ -330,7 +321,7 @@ impl Model for Curl {
 
     fn respond(&self, process: &mut Process, reply: Reply, taint: Taint) -> Status {
         let fails = self.fails_on_error();
-        let is_open = !fails && self.groups.iter().any(|group| group.has_unknown_options);
+        let is_open = !fails && self.groups.iter().any(|group| group.transfer.has_unknown_options);
         for group in &self.groups {
             group.respond(process, if is_open { Reply::Any } else { reply }, taint);
         }

@@ -22,7 +22,6 @@ fn endpoint(url: &str) -> &str {
 }
 
 /// What a request sends to say who it is.
-#[derive(Default)]
 pub struct Identity {
     pub headers: Vec<Text>,
     pub password: Option<Text>,
@@ -70,18 +69,18 @@ impl Identity {
     }
 }
 
-pub struct Transfer<'a> {
-    pub method: &'a str,
-    pub urls: &'a [Text],
-    pub identity: &'a Identity,
+pub struct Transfer {
+    pub method: String,
+    pub urls: Vec<Text>,
+    pub identity: Identity,
     pub insecure: bool,
     pub has_unknown_options: bool,
 }
 
-impl Transfer<'_> {
+impl Transfer {
     pub fn describe(&self, client: Client) -> Description {
         let request = |url: &Text| HttpRequest {
-            method: public(self.method),
+            method: public(&self.method),
             url: public(url),
             credential: self.identity.credential(self.has_unknown_options),
             insecure: self.insecure,
@@ -89,11 +88,11 @@ impl Transfer<'_> {
         let first = self.urls.first().cloned().unwrap_or_default();
         Description {
             requests: self.urls.iter().map(request).map(Request::Http).collect(),
-            writes: matches!(self.method, "POST" | "PUT" | "PATCH" | "DELETE"),
+            writes: matches!(self.method.as_str(), "POST" | "PUT" | "PATCH" | "DELETE"),
             deletes: self.method == "DELETE",
             has_unknown_options: self.has_unknown_options,
             credential: self.identity.literal(&first),
-            ..Description::new(client, self.method, endpoint(&public(&first)))
+            ..Description::new(client, &self.method, endpoint(&public(&first)))
         }
     }
 }

@@ -13,11 +13,7 @@ const GRAMMAR: Grammar = Grammar::new(
 );
 
 pub struct Wget {
-    method: String,
-    urls: Vec<Text>,
-    identity: Identity,
-    insecure: bool,
-    has_unknown_options: bool,
+    transfer: Transfer,
     /// `None` with `--spider`.
     output: Option<Text>,
     shows_head: bool,
@@ -50,7 +46,8 @@ impl Wget {
                 "/",
             )
         };
-        Some(Self {
+        let output = line.value(&["O", "output-document"]).cloned().unwrap_or_else(default_output);
+        let transfer = Transfer {
             method: line
                 .value(&["method"])
                 .map_or(implied.into(), |method| method.to_ascii_uppercase()),
@@ -60,29 +57,22 @@ impl Wget {
                 has_certificate: line.has(&["certificate"]),
             },
             insecure: line.has(&["no-check-certificate"]),
-            output: (!line.has(&["spider"])).then(|| {
-                line.value(&["O", "output-document"]).cloned().unwrap_or_else(default_output)
-            }),
+            urls,
+            has_unknown_options,
+        };
+        Some(Self {
+            transfer,
+            output: (!line.has(&["spider"])).then_some(output),
             shows_head: line.has(&["S", "server-response"]),
             is_quiet: line.has(&["q", "quiet"]),
             keeps_error_body: line.has(&["content-on-error"]),
-            urls,
-            has_unknown_options,
         })
     }
 }
 
 impl Model for Wget {
     fn describe(&self) -> Description {
-        let Self { method, urls, identity, insecure, has_unknown_options, .. } = self;
-        let transfer = Transfer {
-            method,
-            urls,
-            identity,
-            insecure: *insecure,
-            has_unknown_options: *has_unknown_options,
-        };
-        Description { shows_code: self.shows_head, ..transfer.describe(Client::Wget) }
+        Description { shows_code: self.shows_head, ..self.transfer.describe(Client::Wget) }
     }
 
     fn respond(&self, process: &mut Process, reply: Reply, taint: Taint) -> Status {
