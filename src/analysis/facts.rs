@@ -40,7 +40,16 @@ pub enum Role {
     Job,
     /// A Helm test: 0 says that the release works.
     Test,
+    /// `postStart` or `preStop`.
+    Lifecycle,
     Other,
+}
+
+impl Role {
+    /// Whether exit status 0 is a claim that something works or was done.
+    pub fn gives_verdict(self) -> bool {
+        matches!(self, Self::Probe | Self::Job | Self::Test)
+    }
 }
 
 impl<'r> Script<'r> {
@@ -67,7 +76,8 @@ impl<'r> Script<'r> {
         let is_sidecar = container.node["restartPolicy"].str() == "Always";
         match kind {
             _ if kind.is_probe() => Role::Probe,
-            _ if kind != EntryKind::Command || is_sidecar => Role::Other,
+            _ if kind != EntryKind::Command => Role::Lifecycle,
+            _ if is_sidecar => Role::Other,
             _ if container.is_init => Role::Job,
             _ => match (self.owner.kind.as_str(), self.owner.helm_events()) {
                 ("Pod" | "Job", events) if events.iter().any(|event| event == "test") => Role::Test,

@@ -69,7 +69,7 @@ impl<'a, 'r> Study<'a, 'r> {
             Start::Command(&launch.args),
             &view.start(),
             &mut |trial, script| {
-                if script.role() != Role::Other && !script.calls.iter().any(fails_when_refused) {
+                if script.role().gives_verdict() && !script.calls.iter().any(fails_when_refused) {
                     script.never_fails = never_fails(trial, script.role(), texts, launch.span);
                 }
                 let survey = &trial.survey;

@@ -9,10 +9,7 @@ use crate::rules::script::wording;
 use crate::source::Span;
 
 pub fn render(context: &Context, locator: &Locator) -> String {
-    let is_shown = |script: &&Script| {
-        let is_hook = script.entry.is_some_and(|entry| entry.kind != EntryKind::Command);
-        is_hook || script.role() != Role::Other || !script.calls.is_empty()
-    };
+    let is_shown = |script: &&Script| script.role() != Role::Other || !script.calls.is_empty();
     let place = |span: Span| {
         let location = locator.locate(span);
         format!(
@@ -75,7 +72,7 @@ fn section(script: &Script, place: &dyn Fn(Span) -> String) -> String {
 
 fn outcome(call: &Call) -> String {
     let Some(failure) = &call.on_failure else {
-        return if call.mistaken.is_some() { "taken for success" } else { "-" }.into();
+        return if call.mistaken.is_some() { "taken for success" } else { "not judged" }.into();
     };
     let mut outcomes = Vec::new();
     if call.ignored.is_some() {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::blocks::{self, Middle};
 use super::events::{Event, Parser, SyntaxError};
 use super::split::{Chunk, Form};
 use super::{Entry, Error, MAX_ALIAS_NODES, MAX_DEPTH, Node, Style, Value, json, scalar};
@@ -32,6 +33,11 @@ pub fn build_document(
             message: "only a comment may follow `---` on its line".into(),
         }),
         Form::Yaml => {
+            if omit.is_empty()
+                && let Some(root) = with_short_cut(file, text, chunk)
+            {
+                return Ok(root);
+            }
             let mut input = Input::new(file, text, chunk.range.clone(), omit);
             let mut repairs = 0;
             loop {
@@ -50,6 +56,17 @@ pub fn build_document(
     }
 }
 
+/// `None` if there is no long block, or if anything at all is amiss: the full parse then says what.
+fn with_short_cut(file: FileId, text: &str, chunk: &Chunk) -> Option<Node> {
+    let middles =
+        Some(blocks::middles(text, chunk.range.clone())).filter(|found| !found.is_empty())?;
+    let omit: Vec<_> = middles.iter().map(|middle| middle.lines.clone()).collect();
+    let mut input = Input::new(file, text, chunk.range.clone(), &omit);
+    input.middles = middles;
+    let mut builder = Builder::default();
+    builder.run(&input).ok().filter(|_| builder.restored_blocks == omit.len())
+}
+
 /// What the parser is given, and the way back from its offsets to the file's.
 struct Input<'a> {
     file: FileId,
@@ -59,6 +76,9 @@ struct Input<'a> {
     end: usize,
     /// Offsets in `text` of colons that were replaced.
     colons: Vec<usize>,
+    source: &'a str,
+    /// What was left out of long blocks.
+    middles: Vec<Middle>,
 }
 
 impl<'a> Input<'a> {
@@ -74,7 +94,7 @@ impl<'a> Input<'a> {
         if !text.ends_with('\n') {
             text.to_mut().push('\n');
         }
-        Self { file, text, pieces, end: range.end, colons: Vec::new() }
+        Self { file, text, pieces, end: range.end, colons: Vec::new(), source, middles: Vec::new() }
     }
 
     fn span(&self, range: Range<usize>) -> Span {
@@ -157,10 +177,11 @@ struct Builder {
     entries: Vec<Entry>,
     anchors: FxHashMap<CompactString, (Node, Extent)>,
     aliased_nodes: usize,
+    restored_blocks: usize,
 }
 
 impl Builder {
-    fn run(mut self, input: &Input) -> Result<Node, Failure> {
+    fn run(&mut self, input: &Input) -> Result<Node, Failure> {
         let mut parser = Parser::new(&input.text);
         loop {
             let (event, range) = parser.next_event().map_err(Failure::Syntax)?;
@@ -182,6 +203,18 @@ impl Builder {
                     (node, extent, None)
                 }
                 Event::Scalar { text, style, anchor, tag } => {
+                    let is_here = |middle: &&Middle| {
+                        style == Style::Block
+                            && middle.header == span.start as usize
+                            && middle.lines.end < span.end as usize
+                    };
+                    let restored = input
+                        .middles
+                        .get(self.restored_blocks)
+                        .filter(is_here)
+                        .map(|middle| middle.restore(input.source, text));
+                    self.restored_blocks += usize::from(restored.is_some());
+                    let text = restored.as_deref().unwrap_or(text);
                     let mended = input.colons.contains(&range.end.wrapping_sub(1));
                     let value = match text.strip_suffix(COLON_STAND_IN).filter(|_| mended) {
                         Some(stem) => Value::Text(format!("{stem}:").into(), style),

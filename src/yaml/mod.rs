@@ -1,5 +1,6 @@
 //! Bytes to a tree with spans, read the way kubectl reads them.
 
+mod blocks;
 mod build;
 mod events;
 mod json;

@@ -5,7 +5,7 @@ use crate::rules::{Context, Findings, rule};
 rule!("client-ignores-error", Warning);
 
 fn check(context: &Context, out: &mut Findings) {
-    for script in context.scripts {
+    for script in context.scripts.iter().filter(|script| script.role().gives_verdict()) {
         for call in script
             .calls
             .iter()

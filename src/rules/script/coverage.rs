@@ -1,7 +1,7 @@
 //! Says what could not be analysed, so that no silence is taken for a pass.
 
 use super::wording;
-use crate::analysis::{Gap, Role};
+use crate::analysis::Gap;
 use crate::rules::{Context, Findings};
 
 pub fn list_unanalysed(context: &Context, out: &mut Findings) {
@@ -21,7 +21,7 @@ pub fn list_unanalysed(context: &Context, out: &mut Findings) {
             // verdict only where the exit status is one. `probity trace` shows every gap.
             let hides_verdict = match gap {
                 Gap::UnseenLibrary(_) => false,
-                Gap::UnseenScript(_) | Gap::DynamicCode => script.role() != Role::Other,
+                Gap::UnseenScript(_) | Gap::DynamicCode => script.role().gives_verdict(),
                 Gap::Unparsed(_) | Gap::Recursion(_) => true,
             };
             if hides_verdict {

@@ -3,9 +3,11 @@
 //! shuck gives the structure of commands and the extent of each word. The inside of a word is read
 //! by `word`, because shuck's spans drift there, and it passes over errors in `$( )` and backticks.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
@@ -18,6 +20,8 @@ use crate::shell::Text;
 const MAX_NESTING: usize = 32;
 /// How many words that end in an unmatched `}` are mended in one script.
 const MAX_REPAIRS: usize = 16;
+const MAX_SHORT_LENGTH: usize = 256;
+const MAX_SHORT_SCRIPTS: usize = 512;
 
 pub type Lowered<T> = Result<T, ParseError>;
 
@@ -59,7 +63,28 @@ pub fn parses(source: &Text) -> bool {
     parse(source).is_ok()
 }
 
-fn parse(source: &Text) -> Lowered<ast::File> {
+thread_local! {
+    /// Short commands, such as those in `$( )`, come up again and again.
+    static SHORT_SCRIPTS: RefCell<FxHashMap<String, Rc<ast::File>>> = RefCell::default();
+}
+
+fn parse(source: &Text) -> Lowered<Rc<ast::File>> {
+    if let Some(known) = SHORT_SCRIPTS.with_borrow(|known| known.get(source.as_str()).cloned()) {
+        return Ok(known);
+    }
+    let file = Rc::new(parse_anew(source)?);
+    if source.len() <= MAX_SHORT_LENGTH {
+        SHORT_SCRIPTS.with_borrow_mut(|known| {
+            if known.len() == MAX_SHORT_SCRIPTS {
+                known.clear();
+            }
+            known.insert(source.to_string(), file.clone());
+        });
+    }
+    Ok(file)
+}
+
+fn parse_anew(source: &Text) -> Lowered<ast::File> {
     let mut input = std::borrow::Cow::Borrowed(source.as_str());
     let mut repairs = 0;
     loop {

@@ -1,6 +1,8 @@
 //! `probity trace`.
 
-use super::build::{job, probe};
+use serde_json::json;
+
+use super::build::{job, pod, probe};
 use crate::support::Scratch;
 
 fn trace(manifest: &str) -> String {
@@ -19,6 +21,17 @@ Pod app, readiness probe of app (in.json:1)
   in.json:1  GET http://a/two  exits 0: ignored, or exits non-zero
   in.json:1  GET http://b/     depends on the reply";
     assert_eq!(trace(&probe(script)), expected);
+}
+
+#[test]
+fn shows_lifecycle_hooks() {
+    let hook =
+        json!({"lifecycle": {"postStart": {"exec": {"command": ["curl", "-f", "http://a/x"]}}}});
+    let text = trace(&pod(hook, json!({})).to_string());
+    assert!(
+        text.contains("postStart hook") && text.ends_with("GET http://a/x  exits 22"),
+        "{text}"
+    );
 }
 
 #[test]
