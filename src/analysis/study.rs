@@ -12,7 +12,9 @@ use super::texts::Texts;
 use super::trial::{Survey, Trial, Verdict, Witness, succeeds};
 use super::{Broken, Call, Code, Entry, Mistake, NeverFails, Role, Script, Step, public};
 use crate::kube::{Contents, Object};
-use crate::shell::{Environment, Marks, Programs, Start, State, Text, Unrunnable};
+use crate::shell::{
+    Environment, Gap, Marks, Programs, Start, State, Text, Unrunnable, base_name, hole,
+};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -77,7 +79,9 @@ impl<'a, 'r> Study<'a, 'r> {
                     .observed
                     .bashism
                     .and_then(|(site, what)| Some((texts.span(Some(site))?, what)));
-                script.broken = broken(survey, view, launch, texts).map(Box::new);
+                script.broken = broken(survey, view, launch, texts)
+                    .or_else(|| misplaced(survey, view, texts))
+                    .map(Box::new);
                 let fullest = survey
                     .endings
                     .iter()
@@ -189,6 +193,28 @@ fn broken(survey: &Survey, view: &ContainerView, launch: &Launch, texts: &Texts)
         span: texts.span(*site),
         volume,
         neighbours,
+    })
+}
+
+/// A script that is taken from the image, while one of its name is mounted and left unused.
+fn misplaced(survey: &Survey, view: &ContainerView, texts: &Texts) -> Option<Broken> {
+    let container = view.contents.container.node;
+    let command = || container["command"].strings().chain(container["args"].strings());
+    survey.observed.gaps.iter().find_map(|(site, gap)| {
+        let Gap::UnseenScript(path) = gap else { return None };
+        let mounted =
+            view.paths().into_iter().find(|mounted| base_name(mounted) == base_name(path))?;
+        let (mount, _) = view.mount_of(mounted)?;
+        // Something may copy it into place: the container's command, or a volume's other user.
+        let may_be_copied =
+            view.mount_of(path).is_some() || command().any(|word| word.contains(mount.path));
+        (path.starts_with('/') && !hole::any_in(path) && !may_be_copied).then(|| Broken {
+            path: path.clone(),
+            why: Unrunnable::MountedElsewhere(mounted.into()),
+            span: texts.span(*site),
+            volume: Some(mount.volume["name"].span),
+            neighbours: Vec::new(),
+        })
     })
 }
 

@@ -26,10 +26,7 @@ fn check(context: &Context, out: &mut Findings) {
             at_entry(&RULE, script, message)
                 .label(format!("times out after {timeout} s"))
                 .related(call.span, format!("may take {budget} s"))
-                .help(format!(
-                    "Set `timeoutSeconds: {}`, or give curl less time.",
-                    budget.floor() + 1.0
-                )),
+                .help(format!("Give curl `--max-time {timeout}` or less, or raise `timeoutSeconds` above {budget}.")),
         );
     }
 }

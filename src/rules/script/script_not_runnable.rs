@@ -1,6 +1,6 @@
 use super::wording::{at_entry, readable, subject};
 use crate::analysis::Unrunnable;
-use crate::rules::{Context, Findings, rule};
+use crate::rules::{Context, Findings, Severity, rule};
 
 rule!("script-not-runnable", Error);
 
@@ -26,6 +26,10 @@ fn check(context: &Context, out: &mut Findings) {
                     format!("Correct the path, or add the file to the volume.{listed}"),
                 )
             }
+            Unrunnable::MountedElsewhere(mounted) => (
+                format!("unless the image has it there, the script is at {mounted}"),
+                format!("Run {mounted}, or change the volume's `mountPath`."),
+            ),
             Unrunnable::NotExecutable => (
                 "its mode does not let the container's user execute it".into(),
                 "Set `defaultMode: 0755` on the volume, or start the script through `sh`.".into(),
@@ -49,6 +53,9 @@ fn check(context: &Context, out: &mut Findings) {
         };
         let mut finding =
             at_entry(&RULE, script, format!("{} cannot run {path}: {reason}", subject(script)));
+        if matches!(broken.why, Unrunnable::MountedElsewhere(_)) {
+            finding.severity = Severity::Warning;
+        }
         let is_syntax = matches!(broken.why, Unrunnable::Syntax(_));
         if let Some(span) = broken.span {
             finding = finding

@@ -51,12 +51,12 @@ pub fn consequence(script: &Script) -> &'static str {
 /// A finding at the entry point's key, one per rule and entry point.
 pub fn at_entry(rule: &Rule, script: &Script, message: String) -> Finding {
     let key = script.entry.map(|entry| format!("{}/{}", entry.container.name(), entry.kind.key()));
-    Finding::new(rule, script.owner, script.span, message).key(key.unwrap_or_default())
+    Finding::new(rule, script.owner, script.span, message + ".").key(key.unwrap_or_default())
 }
 
 /// A finding at a call. It belongs to the object that holds the text, if another one runs it.
 pub fn at_call(rule: &Rule, script: &Script, call: &Call, message: String) -> Finding {
-    Finding::new(rule, call.written_in.as_ref().unwrap_or(script.owner), call.span, message)
+    Finding::new(rule, call.written_in.as_ref().unwrap_or(script.owner), call.span, message + ".")
         .key(request(call))
 }
 

@@ -61,6 +61,8 @@ pub enum Gap {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unrunnable {
     Missing,
+    /// It is not in the input at that path, but a file of its name is mounted at this one.
+    MountedElsewhere(String),
     NotExecutable,
     NotReadable,
     /// The runtime, unlike a shell, cannot start a script that has no `#!` line.

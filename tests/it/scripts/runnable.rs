@@ -28,7 +28,11 @@ fn complaint(script: &str, command: &[&str], mode: u32, security: Value) -> Stri
 fn the_path_must_be_in_the_volume() {
     let missing = complaint(SCRIPT, &["sh", "/scripts/redy.sh"], 0o644, json!({}));
     assert!(missing.contains("no such file") && missing.contains("/scripts/ready.sh"), "{missing}");
-    assert_eq!(complaint(SCRIPT, &["sh", "/opt/ready.sh"], 0o644, json!({})), "");
+    assert_eq!(complaint(SCRIPT, &["sh", "/opt/check.sh"], 0o644, json!({})), "");
+    assert!(
+        complaint(SCRIPT, &["sh", "/opt/ready.sh"], 0o644, json!({}))
+            .contains("is at /scripts/ready.sh")
+    );
     let optional = "if [ -n \"$EXTRA\" ]; then /scripts/extra.sh; fi; sh /scripts/ready.sh";
     assert_eq!(complaint(SCRIPT, &["sh", "-c", optional], 0o644, json!({})), "");
 }
