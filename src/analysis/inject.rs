@@ -57,17 +57,18 @@ impl SeenCall {
 
     /// The same read of the same URL, which a server that refuses one would refuse too.
     fn is_twin(&self, description: &Description) -> bool {
-        let url = |request: &Request| match request {
-            Request::Http(http) if !http.url.contains(super::HOLE) => Some(http.url.clone()),
-            _ => None,
-        };
-        let mut ours = self.description.requests.iter().filter_map(url);
-        !description.writes
-            && !self.description.writes
-            && ours.any(|ours| {
-                description.requests.iter().filter_map(url).any(|theirs| theirs == ours)
-            })
+        !description.writes && !self.description.writes && share_url(&self.description, description)
     }
+}
+
+fn share_url(a: &Description, b: &Description) -> bool {
+    fn urls(description: &Description) -> impl Iterator<Item = &str> {
+        description.requests.iter().filter_map(|request| match request {
+            Request::Http(http) if !http.url.contains(super::HOLE) => Some(http.url.as_str()),
+            _ => None,
+        })
+    }
+    urls(a).any(|url| urls(b).any(|other| other == url))
 }
 
 impl<'a> Injector<'a> {
@@ -224,5 +225,7 @@ impl Host for Injector<'_> {
 /// Whether a later call would show that a write was refused: a read, or creating what was to be deleted.
 fn confirms(later: &Description, write: &Description) -> bool {
     let recreates = write.deletes && later.client == Client::Kubectl && later.action == "create";
-    later.endpoint == write.endpoint && (!later.writes || recreates)
+    // Some APIs take queries by POST, at the address that takes the changes.
+    let queries = later.client == Client::Curl && !later.discards_reply && share_url(later, write);
+    later.endpoint == write.endpoint && (!later.writes || recreates || queries)
 }

@@ -71,7 +71,9 @@ impl<'a, 'r> Study<'a, 'r> {
             Start::Command(&launch.args),
             &view.start(),
             &mut |trial, script| {
-                if script.role().gives_verdict() && !script.calls.iter().any(fails_when_refused) {
+                let can_fail =
+                    script.calls.iter().any(fails_when_refused) && !trial.always_succeeds();
+                if script.role().gives_verdict() && !can_fail {
                     script.never_fails = never_fails(trial, script.role(), texts, launch.span);
                 }
                 let survey = &trial.survey;
@@ -256,9 +258,11 @@ fn call(seen: &SeenCall, verdict: Verdict, texts: &Texts, fallback: Span) -> Cal
     }
 }
 
+/// A script that may fail on an error reply can fail, whatever it does when nothing connects.
 fn fails_when_refused(call: &Call) -> bool {
-    let statuses = call.on_failure.as_ref().map(|failure| failure.statuses.as_slice());
-    statuses.is_some_and(|statuses| !statuses.is_empty() && !statuses.contains(&Code::Is(0)))
+    call.on_failure.as_ref().is_some_and(|failure| {
+        !failure.statuses.contains(&Code::Is(0)) && (failure.looks || !failure.statuses.is_empty())
+    })
 }
 
 fn never_fails(trial: &mut Trial, role: Role, texts: &Texts, fallback: Span) -> Option<NeverFails> {

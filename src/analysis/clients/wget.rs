@@ -18,6 +18,7 @@ pub struct Wget {
     output: Option<Text>,
     shows_head: bool,
     is_quiet: bool,
+    errors_are_kept: bool,
     keeps_error_body: bool,
 }
 
@@ -64,6 +65,7 @@ impl Wget {
             transfer,
             output: (!line.has(&["spider"])).then_some(output),
             shows_head: line.has(&["S", "server-response"]),
+            errors_are_kept: process.errors_are_kept(),
             is_quiet: line.has(&["q", "quiet"]),
             keeps_error_body: line.has(&["content-on-error"]),
         })
@@ -72,7 +74,7 @@ impl Wget {
 
 impl Model for Wget {
     fn describe(&self) -> Description {
-        Description { shows_code: self.shows_head, ..self.transfer.describe(Client::Wget) }
+        Description { shows_code: self.errors_are_kept, ..self.transfer.describe(Client::Wget) }
     }
 
     fn respond(&self, process: &mut Process, reply: Reply, taint: Taint) -> Status {
@@ -82,7 +84,12 @@ impl Model for Wget {
         }
         if !self.is_quiet {
             // The two programs word their messages differently.
-            process.print_to(2, &Text::unknown().tainted(reply.code(taint).taint));
+            let complaint =
+                || Text::join([&hole::ERROR_BODY.into(), &reply.code(taint)], " ").line();
+            process.print_to(
+                2,
+                &if is_refused || reply == Reply::Down { complaint() } else { Text::unknown() },
+            );
         }
         let body = if is_refused && !self.keeps_error_body {
             Text::default().tainted(taint)

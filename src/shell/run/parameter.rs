@@ -240,7 +240,9 @@ impl Expander<'_, '_> {
             .is_some_and(|length| matches!(length, Number::Is(..0)));
         let (start, end) = range.map(|range| (bounds[range.start], bounds[range.end]))?;
         let is_sure = match (from_end, length.is_some() && !cuts_tail) {
-            (true, _) => !hole::any_in(&text[start..]),
+            (true, _) => {
+                !hole::any_in(&text[start..]) && (start < text.len() || text.known().is_some())
+            }
             (false, true) => !hole::any_in(&text[..end]),
             (false, false) => !hole::any_in(&text[..start]) && !hole::any_in(&text[end..]),
         };

@@ -57,6 +57,7 @@ fn is_silent_where_the_script_checks() {
             ("", "until curl -s http://a/x | grep -q green; do sleep 1; done; exec server"),
             ("", "set -e; curl -so a.tgz http://a/x; tar xf a.tgz"),
             ("", "curl -s -X POST http://a/x || true; exec server"),
+            ("", "curl -sd create http://a/q; curl -sd list http://a/q | grep -q admin || exit 1"),
             (
                 "",
                 "curl -s -X POST http://a/users; curl -f http://a/users | grep -q admin || exit 1",

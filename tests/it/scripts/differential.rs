@@ -17,6 +17,9 @@ use crate::support::{Scratch, check, program, project};
 /// The share of scripts that must get the shells' verdict. A wrong one may only be a miss.
 const REQUIRED_SHARE: f64 = 0.99;
 
+/// Every script passes on a good reply, so a call that follows it must be reached.
+const NEXT_URL: &str = "http://next/call";
+
 struct Shape {
     file: String,
     kind: String,
@@ -175,9 +178,11 @@ impl Server {
 fn pod(index: usize, probe: &Probe) -> String {
     // The kubelet turns `$$` into `$`.
     let script = probe.script.replace("@URL", "http://localhost:8080/health").replace("$$", "$$$$");
+    let then_call = format!(r#""$0" "$1" "$2" && curl {NEXT_URL}"#);
+    let command = json!(["sh", "-c", then_call, probe.shell, probe.flags, script]);
     let probe =
         json!({"timeoutSeconds": 30, "exec": {"command": [probe.shell, probe.flags, script]}});
-    let container = json!({"name": "app", "readinessProbe": probe});
+    let container = json!({"name": "app", "readinessProbe": probe, "command": command});
     format!(
         "{}\n",
         json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": index.to_string()}, "spec": {"containers": [container]}})
@@ -216,11 +221,19 @@ fn agrees_with_real_shells() {
         &cases.iter().enumerate().map(|(index, (probe, _))| pod(index, probe)).collect::<String>(),
         &[],
     );
-    let findings =
-        [run.findings_of("probe-ignores-error"), run.findings_of("probe-cannot-fail")].concat();
-    let reported: HashSet<usize> = findings
-        .iter()
-        .map(|finding| finding["object"]["name"].as_str().unwrap().parse().unwrap())
+    let pods_with = |rules: &[&str], text: &str| -> HashSet<usize> {
+        let findings = rules.iter().flat_map(|rule| run.findings_of(rule));
+        let telling =
+            findings.filter(|finding| finding["message"].as_str().unwrap().contains(text));
+        telling
+            .map(|finding| finding["object"]["name"].as_str().unwrap().parse().unwrap())
+            .collect()
+    };
+    let reported = pods_with(&["probe-ignores-error", "probe-cannot-fail"], "");
+    let passing = pods_with(&["curl-without-fail"], NEXT_URL);
+    let stuck: Vec<_> = (0..count)
+        .filter(|index| !passing.contains(index))
+        .map(|index| &cases[index].0.script)
         .collect();
     let mut wrong: Vec<_> = cases
         .iter()
@@ -241,5 +254,11 @@ fn agrees_with_real_shells() {
     let false_alarms = wrong.iter().filter(|(_, is_blind)| !is_blind).count();
     println!("{} of {count} agree, with {false_alarms} false alarms", count - wrong.len());
     assert_eq!(false_alarms, 0);
+    assert!(
+        stuck.is_empty(),
+        "{} never seem to pass, such as:\n{}",
+        stuck.len(),
+        stuck.iter().min_by_key(|script| script.len()).unwrap()
+    );
     assert!((count - wrong.len()) as f64 >= REQUIRED_SHARE * count as f64);
 }
