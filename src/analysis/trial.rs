@@ -58,6 +58,10 @@ fn fails(ending: &State) -> bool {
     ending.flow != Flow::Forever && ending.status.truth() == Some(false)
 }
 
+fn may_fail(ending: &State) -> bool {
+    fails(ending) || ending.marks.contains(Marks::MAY_HAVE_STOPPED)
+}
+
 impl<'a> Trial<'a> {
     pub fn survey(
         environment: &'a dyn Environment,
@@ -257,7 +261,7 @@ impl<'a> Trial<'a> {
     pub fn always_succeeds(&self) -> bool {
         self.is_whole()
             && self.survey.endings.iter().any(succeeds)
-            && !self.survey.endings.iter().any(fails)
+            && !self.survey.endings.iter().any(may_fail)
     }
 
     /// Code that we cannot see may exit the shell; a child script cannot.
@@ -277,9 +281,11 @@ impl<'a> Trial<'a> {
         }
         let (endings, _) =
             self.run(Scenario::Everywhere { reply: Reply::Down, other_programs_too })?;
-        let surely_succeeds =
-            |ending: &State| succeeds(ending) && !ending.marks.contains(Marks::MAY_HAVE_STOPPED);
-        let ending = endings.first().filter(|_| endings.iter().all(surely_succeeds))?.clone();
+
+        let ending = endings
+            .first()
+            .filter(|_| endings.iter().all(succeeds) && !endings.iter().any(may_fail))?
+            .clone();
         let (endings, _) =
             self.run(Scenario::Everywhere { reply: Reply::Good, other_programs_too })?;
         endings.iter().any(succeeds).then_some(ending)

@@ -17,6 +17,10 @@ fn severity_follows_the_use_of_the_exit_status() {
             ("warning", "curl -s -o /conf http://a/x; exec server"),
             ("warning", "while true; do curl -s -X POST http://a/beat; sleep 9; done"),
             ("note", "until curl -s http://a:80/; do sleep 1; done"),
+            (
+                "error",
+                "until r=$(curl -sw '%{http_code}' http://a/x); [ ${r: -3} = 200 ]; do :; done; curl http://a/y",
+            ),
             ("note", "while :; do curl -s a:80; if [ $? = 0 ]; then break; fi; done"),
             ("error", "until curl -s http://a:80/health; do sleep 1; done"),
         ],

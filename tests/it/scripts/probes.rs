@@ -63,6 +63,7 @@ fn a_probe_cannot_fail_only_if_it_runs_a_check() {
             ("error", "pg_isready | tee /dev/stderr"),
             ("error", "if nc -z db 5432; then check || exit 1; fi"),
             ("", "echo alive"),
+            ("", "set -u; pgrep server && seen=1; echo $seen"),
             ("", "if pgrep backup; then exit 1; fi"),
             ("", "until pg_isready; do sleep 1; done"),
             ("", "while true; do pg_isready && break; done"),
