@@ -221,7 +221,9 @@ impl<'a> Interpreter<'a> {
             return states.into_iter().map(|state| state.with_status(Status::ANY)).collect();
         }
         let outer = self.context;
-        self.context.in_condition |= statement.negated;
+        // As in bash, `!` shields what it holds only if `set -e` is on when it starts.
+        self.context.in_condition |=
+            statement.negated && states.iter().any(|state| state.has(Options::ERREXIT));
         self.depth += 1;
         if matches!(statement.command, Command::For { .. } | Command::While { .. }) {
             self.context.loops = self.context.loops.saturating_add(1);
