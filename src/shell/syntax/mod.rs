@@ -3,6 +3,7 @@
 mod braces;
 mod lower;
 mod parameter;
+mod parse;
 mod tree;
 mod word;
 

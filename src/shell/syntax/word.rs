@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::ParseError;
-use super::lower::{Lowered, Lowering, parses};
+use super::lower::{Lowered, Lowering};
+use super::parse::parses;
 use super::tree::{Part, Word};
 use crate::shell::Text;
 
