@@ -13,7 +13,7 @@ mod outcome;
 mod secrets;
 mod session;
 mod settings;
-mod suggest;
+pub mod suggest;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;

@@ -1,15 +1,14 @@
 //! `probity explain`.
 
+use crate::check::suggest;
 use crate::report::severity_name;
-use crate::rules::{self, Rule};
+use crate::rules;
 
 pub fn page(id: &str) -> Result<&'static str, String> {
     rules::by_id(id).map(|rule| rule.page).ok_or_else(|| {
-        let likeness = |rule: &&Rule| strsim::jaro_winkler(id, rule.id);
-        let nearest = rules::all().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        match nearest.filter(|rule| likeness(rule) > 0.8) {
-            Some(rule) => format!("there is no rule `{id}`; did you mean `{}`?", rule.id),
-            None => format!("there is no rule `{id}`; `probity explain` lists them"),
+        match suggest::hint(id, rules::all().map(|rule| rule.id)).as_str() {
+            "" => format!("there is no rule `{id}`; `probity explain` lists them"),
+            hint => format!("there is no rule `{id}`{hint}"),
         }
     })
 }
