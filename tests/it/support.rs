@@ -1,5 +1,4 @@
 //! Running probity in a scratch folder, and judging labelled cases.
-#![allow(dead_code)]
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
