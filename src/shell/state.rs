@@ -259,7 +259,7 @@ impl State {
 
     /// Whether `"$@"` comes from a caller that we cannot see.
     pub fn has_unknown_arguments(&self) -> bool {
-        self.shell.arguments.iter().any(|word| word.is_only(|c| c == super::hole::WORDS))
+        self.shell.arguments.iter().any(|word| word.is_any_words())
     }
 
     pub fn with_status(mut self, status: Status) -> Self {

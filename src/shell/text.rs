@@ -126,6 +126,11 @@ impl Text {
         chars.next().is_some_and(kind) && chars.next().is_none()
     }
 
+    /// Whether it stands for any number of unknown words.
+    pub fn is_any_words(&self) -> bool {
+        self.is_only(|c| c == hole::WORDS)
+    }
+
     /// `None` if that depends on a hole.
     pub fn emptiness(&self) -> Option<bool> {
         match self.string.chars().all(hole::may_be_empty) {

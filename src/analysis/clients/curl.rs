@@ -140,9 +140,7 @@ impl Group {
         let (vague, mut urls): (Vec<_>, Vec<_>) =
             given.into_iter().partition(|url| url.chars().all(hole::is_hole));
         // One unknown word must be the URL if nothing else is. A caller's own arguments may be anything.
-        let is_callers = |word: &Text| {
-            word.is_only(|c| c == hole::WORDS) && process.state.has_unknown_arguments()
-        };
+        let is_callers = |word: &Text| word.is_any_words() && process.state.has_unknown_arguments();
         let has_unknown_options = vague.len() > usize::from(urls.is_empty())
             || vague.iter().any(is_callers)
             || line.options.iter().any(|(name, _)| hole::any_in(name));

@@ -42,8 +42,7 @@ impl Database {
             Some(path) if path.as_str() != "-" => process.read(path)?,
             _ => Some(process.state.input.clone()).filter(|input| !input.is_empty())?,
         };
-        let may_stop =
-            |text: &Text| text.contains("ON_ERROR_STOP") || text.is_only(|c| c == hole::WORDS);
+        let may_stop = |text: &Text| text.contains("ON_ERROR_STOP") || text.is_any_words();
         let is_blind =
             !process.operands().iter().any(may_stop) && !script.contains("ON_ERROR_STOP");
         let writes =

@@ -45,7 +45,7 @@ pub fn getopts(process: &mut Process) -> Status {
     let mut next_offset = 1;
     if takes_value && attached.is_empty() {
         match args.get(index) {
-            Some(value) if value.is_only(|c| c == hole::WORDS) => {
+            Some(value) if value.is_any_words() => {
                 set("OPTARG", Text::unknown().tainted(value.taint))
             }
             Some(value) => set("OPTARG", value.clone()),

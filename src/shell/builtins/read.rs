@@ -40,7 +40,7 @@ pub fn read(process: &mut Process) -> Status {
         let mut fields = split(&record, &separators, line.operands.len()).into_iter();
         let is_open = record.contains(|c| hole::is_open(c) || hole::is_error(c));
         for name in &line.operands {
-            let field = fields.next().filter(|field| !field.is_only(|c| c == hole::WORDS));
+            let field = fields.next().filter(|field| !field.is_any_words());
             let missing =
                 || if is_open { record.some_part() } else { Text::default().tainted(record.taint) };
             process.assign(name, Value::Scalar(field.unwrap_or_else(missing)));

@@ -74,7 +74,7 @@ pub fn shopt(process: &mut Process) -> Status {
 pub fn shift(process: &mut Process) -> Status {
     let count = process.operands().first().map_or(Some(1), |count| count.parse::<usize>().ok());
     let arguments = Rc::make_mut(&mut process.state.shell_mut().arguments);
-    let open = arguments.iter().position(|word| word.is_only(|c| c == hole::WORDS));
+    let open = arguments.iter().position(|word| word.is_any_words());
     match (count, open) {
         (None, _) => *arguments = vec![hole::WORDS.into()],
         (Some(count), Some(open)) => drop(arguments.drain(..count.min(open))),

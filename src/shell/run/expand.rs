@@ -241,11 +241,7 @@ impl Expander<'_, '_> {
                 }
             }
         }
-        if joined.is_only(|c| c == hole::WORDS) {
-            Text::unknown().tainted(joined.taint)
-        } else {
-            joined
-        }
+        if joined.is_any_words() { Text::unknown().tainted(joined.taint) } else { joined }
     }
 
     /// The words of a command.

@@ -86,7 +86,7 @@ impl Interpreter<'_> {
         let mut exits = Exits::default();
         let mut states = vec![state.with_status(Status::SUCCESS)];
         for item in items {
-            let is_many = item.is_only(|c| c == hole::WORDS);
+            let is_many = item.is_any_words();
             let value =
                 if is_many { Text::from(hole::SOME).tainted(item.taint) } else { item.clone() };
             let round = |this: &mut Self, mut states: States, exits: &mut Exits| {

@@ -38,11 +38,7 @@ impl Expander<'_, '_> {
         };
         if let Some(joined) = all {
             let pick = |(key, text): (compact_str::CompactString, Text)| {
-                if parameter.indirect && !text.is_only(|c| c == hole::WORDS) {
-                    key.as_str().into()
-                } else {
-                    text
-                }
+                if parameter.indirect && !text.is_any_words() { key.as_str().into() } else { text }
             };
             return Subject::Many {
                 elements: into_elements(value).into_iter().map(pick).collect(),

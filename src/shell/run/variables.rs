@@ -19,11 +19,7 @@ impl Expander<'_, '_> {
         let scalar = |text: Text| Some(Value::Scalar(text));
         if let Ok(position) = name.parse::<usize>() {
             let Some(index) = position.checked_sub(1) else { return scalar(shell.name.clone()) };
-            let open = shell
-                .arguments
-                .iter()
-                .take(position)
-                .find(|word| word.is_only(|c| c == hole::WORDS));
+            let open = shell.arguments.iter().take(position).find(|word| word.is_any_words());
             let argument = open
                 .map(|word| Text::unknown().tainted(word.taint))
                 .or(shell.arguments.get(index).cloned());
@@ -183,14 +179,14 @@ impl Scope for Expander<'_, '_> {
 
 pub fn count<'t>(mut words: impl ExactSizeIterator<Item = &'t Text>) -> Text {
     let length = words.len();
-    match words.find(|word| word.is_only(|c| c == hole::WORDS)) {
+    match words.find(|word| word.is_any_words()) {
         Some(open) => Text::from(hole::NUMBER).tainted(open.taint),
         None => Text::number(length as i64),
     }
 }
 
 fn is_open(elements: &[(Name, Text)]) -> bool {
-    elements.iter().any(|(_, text)| text.is_only(|c| c == hole::WORDS))
+    elements.iter().any(|(_, text)| text.is_any_words())
 }
 
 pub fn into_elements(value: Value) -> Vec<(Name, Text)> {
@@ -212,13 +208,8 @@ pub fn element(value: Value, key: &str) -> Option<Text> {
         return Some(text.clone());
     }
     let mut elements = into_elements(value).into_iter();
-    let (_, found) =
-        elements.find(|(other, text)| other == key || text.is_only(|c| c == hole::WORDS))?;
-    Some(if found.is_only(|c| c == hole::WORDS) {
-        Text::unknown().tainted(found.taint)
-    } else {
-        found
-    })
+    let (_, found) = elements.find(|(other, text)| other == key || text.is_any_words())?;
+    Some(if found.is_any_words() { Text::unknown().tainted(found.taint) } else { found })
 }
 
 fn put(elements: &mut Vec<(Name, Text)>, key: Option<Name>, text: Text) {
