@@ -1,4 +1,5 @@
-//! Any text parses or is refused, and every span lies in it.
+//! Any text parses or is refused, and every span lies in it. Built for fuzzing, `yaml` also checks
+//! its short cut against libyaml.
 #![no_main]
 
 use probity_fuzz::source::FileId;

@@ -7,10 +7,9 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::blocks::{self, Middle};
 use super::events::{Event, Parser, SyntaxError};
 use super::split::{Chunk, Form};
-use super::{Entry, Error, MAX_ALIAS_NODES, MAX_DEPTH, Node, Style, Value, json, scalar};
+use super::{Entry, Error, MAX_ALIAS_NODES, MAX_DEPTH, Node, Style, Value, json, quick, scalar};
 use crate::source::{FileId, Span};
 
 /// How often one document is mended and parsed again before its error stands.
@@ -32,39 +31,38 @@ pub fn build_document(
             span: Span::new(file, chunk.range.start..chunk.range.start + 3),
             message: "only a comment may follow `---` on its line".into(),
         }),
-        Form::Yaml => {
-            if omit.is_empty()
-                && let Some(root) = with_short_cut(file, text, chunk)
-            {
-                return Ok(root);
+        Form::Yaml => match quick::read(file, text, chunk.range.clone(), omit) {
+            Some(root) => {
+                #[cfg(fuzzing)]
+                assert_eq!(
+                    format!("{:?}", Ok::<_, Error>(&root)),
+                    format!("{:?}", with_libyaml(file, text, chunk.range.clone(), omit))
+                );
+                Ok(root)
             }
-            let mut input = Input::new(file, text, chunk.range.clone(), omit);
-            let mut repairs = 0;
-            loop {
-                match Builder::default().run(&input) {
-                    Ok(node) => return Ok(node),
-                    Err(Failure::Refused(error)) => return Err(error),
-                    Err(Failure::Syntax(error))
-                        if repairs == MAX_REPAIRS || !input.repair(&error) =>
-                    {
-                        return Err(input.describe(error));
-                    }
-                    Err(Failure::Syntax(_)) => repairs += 1,
-                }
-            }
-        }
+            None => with_libyaml(file, text, chunk.range.clone(), omit),
+        },
     }
 }
 
-/// `None` if there is no long block, or if anything at all is amiss: the full parse then says what.
-fn with_short_cut(file: FileId, text: &str, chunk: &Chunk) -> Option<Node> {
-    let middles =
-        Some(blocks::middles(text, chunk.range.clone())).filter(|found| !found.is_empty())?;
-    let omit: Vec<_> = middles.iter().map(|middle| middle.lines.clone()).collect();
-    let mut input = Input::new(file, text, chunk.range.clone(), &omit);
-    input.middles = middles;
-    let mut builder = Builder::default();
-    builder.run(&input).ok().filter(|_| builder.restored_blocks == omit.len())
+pub(super) fn with_libyaml(
+    file: FileId,
+    text: &str,
+    range: Range<usize>,
+    omit: &[Range<usize>],
+) -> Result<Node, Error> {
+    let mut input = Input::new(file, text, range, omit);
+    let mut repairs = 0;
+    loop {
+        match Builder::default().run(&input) {
+            Ok(node) => return Ok(node),
+            Err(Failure::Refused(error)) => return Err(error),
+            Err(Failure::Syntax(error)) if repairs == MAX_REPAIRS || !input.repair(&error) => {
+                return Err(input.describe(error));
+            }
+            Err(Failure::Syntax(_)) => repairs += 1,
+        }
+    }
 }
 
 /// What the parser is given, and the way back from its offsets to the file's.
@@ -76,9 +74,6 @@ struct Input<'a> {
     end: usize,
     /// Offsets in `text` of colons that were replaced.
     colons: Vec<usize>,
-    source: &'a str,
-    /// What was left out of long blocks.
-    middles: Vec<Middle>,
 }
 
 impl<'a> Input<'a> {
@@ -94,7 +89,7 @@ impl<'a> Input<'a> {
         if !text.ends_with('\n') {
             text.to_mut().push('\n');
         }
-        Self { file, text, pieces, end: range.end, colons: Vec::new(), source, middles: Vec::new() }
+        Self { file, text, pieces, end: range.end, colons: Vec::new() }
     }
 
     fn span(&self, range: Range<usize>) -> Span {
@@ -177,7 +172,6 @@ struct Builder {
     entries: Vec<Entry>,
     anchors: FxHashMap<CompactString, (Node, Extent)>,
     aliased_nodes: usize,
-    restored_blocks: usize,
 }
 
 impl Builder {
@@ -203,18 +197,6 @@ impl Builder {
                     (node, extent, None)
                 }
                 Event::Scalar { text, style, anchor, tag } => {
-                    let is_here = |middle: &&Middle| {
-                        style == Style::Block
-                            && middle.header == span.start as usize
-                            && middle.lines.end < span.end as usize
-                    };
-                    let restored = input
-                        .middles
-                        .get(self.restored_blocks)
-                        .filter(is_here)
-                        .map(|middle| middle.restore(input.source, text));
-                    self.restored_blocks += usize::from(restored.is_some());
-                    let text = restored.as_deref().unwrap_or(text);
                     let mended = input.colons.contains(&range.end.wrapping_sub(1));
                     let value = match text.strip_suffix(COLON_STAND_IN).filter(|_| mended) {
                         Some(stem) => Value::Text(format!("{stem}:").into(), style),

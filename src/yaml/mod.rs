@@ -1,11 +1,11 @@
 //! Bytes to a tree with spans, read the way kubectl reads them.
 
-mod blocks;
 mod build;
 mod events;
 mod json;
 mod locate;
 mod node;
+mod quick;
 mod scalar;
 mod split;
 

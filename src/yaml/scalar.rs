@@ -20,6 +20,11 @@ pub fn resolve(text: &str, style: Style, tag: Option<&str>) -> Value {
     }
 }
 
+/// A scalar with no quotes and no tag.
+pub fn plain(text: &str) -> Value {
+    typed(text).unwrap_or_else(|| Value::Text(text.into(), Style::Plain))
+}
+
 fn typed(text: &str) -> Option<Value> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),

@@ -57,47 +57,6 @@ fn omitted_lines_leave_spans_true() {
     assert_eq!(&source[root["b"].span.range()], "here");
 }
 
-/// Naming an empty gap to omit turns the short cut for long blocks off.
-#[test]
-fn the_short_cut_for_blocks_changes_nothing() {
-    let lines = [
-        "    text\n",
-        "      deeper\n",
-        "\n",
-        "  \n",
-        "       \n",
-        "    \ttab\n",
-        "    b: |\n",
-        "   less: 1\n",
-        "  # note\n",
-        "    \"\n",
-    ];
-    let headers = [
-        "a: |\n",
-        "a: |-\n",
-        "a: |+\n",
-        "- |\n",
-        "  - a: |\n",
-        "a: \"x: |\n",
-        "a: >\n  x: |\n",
-        "# x: |\n",
-        "a: &n |\n",
-    ];
-    let mut rng = fastrand::Rng::with_seed(1);
-    let mut shortened = 0;
-    for _ in 0..3000 {
-        let kinds = rng.usize(1..=lines.len());
-        let body: String = (0..rng.usize(..60)).map(|_| lines[rng.usize(..kinds)]).collect();
-        let source = format!("{}{body}", headers[rng.usize(..headers.len())]);
-        let (chunk, none) = (&split(&source)[0], source.len()..source.len());
-        shortened += blocks::middles(&source, chunk.range.clone()).len();
-        let [short, full] =
-            [&[][..], &[none]].map(|omit| build_document(FileId(0), &source, chunk, omit));
-        assert_eq!(short, full, "{source}");
-    }
-    assert!(shortened > 300, "{shortened}");
-}
-
 #[test]
 fn an_unclosed_quote_is_reported_where_it_opens() {
     assert_eq!(one("a: 1\nb: \"open\nc: 2\n").unwrap_err().span.start, 8);
