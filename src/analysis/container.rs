@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use compact_str::CompactString;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::API_HOST;
 use super::kubelet::expand_references;
-use super::texts::Texts;
+use super::texts::{Known, Texts};
 use crate::kube::{Content, Contents, Declared, Mount, Variable};
-use crate::shell::{Environment, File, Runnable, State, Text, hole, normalize_path};
+use crate::shell::{Environment, File, Runnable, Text, base_name, hole, normalize_path};
 
 const ACCOUNT_DIRECTORIES: [&str; 2] = [
     "/var/run/secrets/kubernetes.io/serviceaccount/",
@@ -26,15 +26,24 @@ pub fn token_path(text: &str) -> Option<&str> {
     text.split_once(TOKEN_PREFIX)?.1.split(':').next()
 }
 
-/// What init containers have left in the pod's volumes, by volume name and path within it.
-pub type Leftovers = BTreeMap<(CompactString, CompactString), File>;
+/// What init containers have left in the pod's volumes.
+#[derive(Clone, Default)]
+pub struct Leftovers<'r> {
+    /// By volume name and path within it.
+    files: BTreeMap<(CompactString, CompactString), File>,
+    /// Where their text was written.
+    pub texts: Known<'r>,
+}
+
+/// With its value, if that refers to other variables.
+type Variables<'r> = FxHashMap<CompactString, (Variable<'r>, Option<Text>)>;
 
 /// Variables and files are gathered on first use, since most commands need neither.
 pub struct ContainerView<'a, 'r> {
     pub contents: Contents<'r>,
-    texts: &'a Texts<'r, 'a>,
-    leftovers: Rc<Leftovers>,
-    variables: OnceCell<FxHashMap<CompactString, (Rc<Text>, Variable<'r>)>>,
+    pub texts: &'a Texts<'r, 'a>,
+    leftovers: Rc<Leftovers<'r>>,
+    variables: OnceCell<Variables<'r>>,
     tree: OnceCell<Tree<'r>>,
 }
 
@@ -55,35 +64,40 @@ fn relative<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
 }
 
 impl<'a, 'r> ContainerView<'a, 'r> {
-    pub fn new(contents: Contents<'r>, texts: &'a Texts<'r, 'a>, leftovers: Rc<Leftovers>) -> Self {
+    pub fn new(
+        contents: Contents<'r>,
+        texts: &'a Texts<'r, 'a>,
+        leftovers: Rc<Leftovers<'r>>,
+    ) -> Self {
         Self { contents, texts, leftovers, variables: OnceCell::new(), tree: OnceCell::new() }
     }
 
-    /// The state in which a process of this container starts.
-    pub fn start(&self) -> State {
-        State::new(self.contents.container.node["workingDir"].as_str())
+    pub fn declared(&self, name: &str) -> Option<&Variable<'r>> {
+        self.variables().get(name).map(|(variable, _)| variable)
     }
 
-    pub fn declared(&self, name: &str) -> Option<&(Rc<Text>, Variable<'r>)> {
-        self.variables.get_or_init(|| self.gather_variables()).get(name)
-    }
-
-    fn gather_variables(&self) -> FxHashMap<CompactString, (Rc<Text>, Variable<'r>)> {
-        let mut gathered: FxHashMap<_, (Rc<Text>, _)> = FxHashMap::default();
-        for variable in self.contents.variables() {
-            let mut text = self.texts.of(&variable.content);
-            if variable.declared == Declared::Value && text.contains('$') {
-                let earlier = |name: &str| {
-                    gathered
-                        .get(name)
-                        .map(|(text, _)| (**text).clone())
-                        .or_else(|| service_variable(name))
-                };
-                text = Rc::new(expand_references(&text, earlier));
+    fn variables(&self) -> &Variables<'r> {
+        self.variables.get_or_init(|| {
+            let declared = self.contents.variables();
+            let mut gathered = Variables::with_capacity_and_hasher(declared.len(), FxBuildHasher);
+            for variable in declared {
+                let refers = variable.declared == Declared::Value
+                    && matches!(variable.content, Content::Written { node, .. } if node.str().contains('$'));
+                let earlier = |name: &str| self.value_in(&gathered, name);
+                let expanded =
+                    refers.then(|| expand_references(&self.texts.of(&variable.content), earlier));
+                gathered.insert(variable.name.clone(), (variable, expanded));
             }
-            gathered.insert(variable.name.clone(), (text, variable));
+            gathered
+        })
+    }
+
+    fn value_in(&self, variables: &Variables<'r>, name: &str) -> Option<Text> {
+        match variables.get(name) {
+            Some((_, Some(expanded))) => Some(expanded.clone()),
+            Some((variable, None)) => Some(Rc::unwrap_or_clone(self.texts.of(&variable.content))),
+            None => service_variable(name),
         }
-        gathered
     }
 
     fn tree(&self) -> &Tree<'r> {
@@ -113,6 +127,7 @@ impl<'a, 'r> ContainerView<'a, 'r> {
                 }
                 let left = self
                     .leftovers
+                    .files
                     .iter()
                     .filter(|((volume, _), _)| volume == mount.volume["name"].str());
                 for ((_, path), file) in left {
@@ -136,15 +151,21 @@ impl<'a, 'r> ContainerView<'a, 'r> {
     }
 
     /// Adds the files that this container's command has written to its volumes.
-    pub fn leave(&self, ending: &State, leftovers: &mut Rc<Leftovers>) {
-        for (path, file) in
-            ending.files.iter().filter(|(_, file)| matches!(file, File::Regular(..)))
-        {
-            if let Some((mount, inside)) = self.mount_of(path) {
-                let key =
-                    (mount.volume["name"].str().into(), normalize_path(mount.sub_path, inside));
-                Rc::make_mut(leftovers).insert(key, file.clone());
-            }
+    pub fn leave(
+        &self,
+        files: &[(CompactString, Text, Runnable)],
+        leftovers: &mut Rc<Leftovers<'r>>,
+    ) {
+        let in_volume = |(path, text, runnable): &(CompactString, Text, Runnable)| {
+            let (mount, inside) = self.mount_of(path)?;
+            let key = (mount.volume["name"].str().into(), normalize_path(mount.sub_path, inside));
+            Some((key, File::Regular(Rc::new(text.clone()), *runnable)))
+        };
+        let left: Vec<_> = files.iter().filter_map(in_volume).collect();
+        if !left.is_empty() {
+            let leftovers = Rc::make_mut(leftovers);
+            leftovers.files.extend(left);
+            leftovers.texts = self.texts.known();
         }
     }
 
@@ -175,9 +196,7 @@ fn service_variable(name: &str) -> Option<Text> {
 
 impl Environment for ContainerView<'_, '_> {
     fn variable(&self, name: &str) -> Option<Text> {
-        let declared = self.declared(name).map(|(text, _)| (**text).clone());
-        declared
-            .or_else(|| service_variable(name))
+        self.value_in(self.variables(), name)
             .or_else(|| (name == "HOSTNAME").then(|| hole::SOME.into()))
     }
 
@@ -208,6 +227,10 @@ impl Environment for ContainerView<'_, '_> {
         }
     }
 
+    fn has_file_named(&self, name: &str) -> bool {
+        self.tree().files.keys().any(|path| path.ends_with(name) && base_name(path) == name)
+    }
+
     fn paths(&self) -> Vec<&str> {
         self.tree().files.keys().map(CompactString::as_str).collect()
     }
@@ -223,6 +246,10 @@ impl Environment for Nowhere {
 
     fn file(&self, _: &str) -> File {
         File::Unknown
+    }
+
+    fn has_file_named(&self, _: &str) -> bool {
+        false
     }
 
     fn paths(&self) -> Vec<&str> {

@@ -33,7 +33,7 @@ pub struct Script<'r> {
 }
 
 /// What a script's exit status means to the cluster.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Probe,
     /// A Job, an init container or a Helm hook: 0 says that the work is done.
@@ -204,11 +204,11 @@ pub struct Step {
 }
 
 #[derive(Clone, Debug)]
-pub enum NeverFails {
+pub enum NeverFails<Place = Span> {
     /// The words after `sh -c SCRIPT` only become `$0`, `$1` and so on.
-    UnreadWords { first: Span },
+    UnreadWords { first: Place },
     /// It ends with 0 although this check or task fails.
-    HidesFailure { task: Span, program: Option<String>, connects: bool, ending: Option<Span> },
+    HidesFailure { task: Place, program: Option<String>, connects: bool, ending: Option<Place> },
 }
 
 /// A script that cannot start.

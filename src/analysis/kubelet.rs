@@ -1,7 +1,6 @@
 //! Entry points, and the command line that the kubelet starts for each.
 
 use super::container::ContainerView;
-use super::texts::Texts;
 use super::{EntryKind, Unexpanded};
 use crate::kube::Declared;
 use crate::shell::{Environment, File, Text, base_name, is_shell};
@@ -37,35 +36,38 @@ pub fn expand_references(text: &Text, mut lookup: impl FnMut(&str) -> Option<Tex
 }
 
 /// The container's command first, then its hooks and probes.
-pub fn launches<'r>(view: &ContainerView<'_, 'r>, texts: &Texts<'r, '_>) -> Vec<Launch> {
-    let node = view.contents.container.node;
-    let handlers = [
-        (&node["lifecycle"], EntryKind::PostStart),
-        (&node["lifecycle"], EntryKind::PreStop),
-        (node, EntryKind::StartupProbe),
-        (node, EntryKind::ReadinessProbe),
-        (node, EntryKind::LivenessProbe),
-    ];
-    let handlers = handlers.into_iter().filter_map(|(parent, kind)| {
-        let entry = parent.entry(kind.key())?;
-        let words =
-            Some(entry.value["exec"]["command"].items()).filter(|words| !words.is_empty())?;
-        Some(handler(view, texts, kind, entry.key_span, words))
-    });
-    command(view, texts).into_iter().chain(handlers).collect()
+pub const KINDS: [EntryKind; 6] = [
+    EntryKind::Command,
+    EntryKind::PostStart,
+    EntryKind::PreStop,
+    EntryKind::StartupProbe,
+    EntryKind::ReadinessProbe,
+    EntryKind::LivenessProbe,
+];
+
+/// `None` if the container runs nothing of this kind, or nothing that we can see.
+pub fn launch(view: &ContainerView, kind: EntryKind) -> Option<Launch> {
+    let container = view.contents.container.node;
+    let parent = match kind {
+        EntryKind::Command => return command(view),
+        EntryKind::PostStart | EntryKind::PreStop => &container["lifecycle"],
+        _ => container,
+    };
+    let entry = parent.entry(kind.key())?;
+    let words = Some(entry.value["exec"]["command"].items()).filter(|words| !words.is_empty())?;
+    Some(handler(view, kind, entry.key_span, words))
 }
 
 /// A probe is given only the literal values of `env`, as they are written. A hook is given nothing.
 fn handler<'r>(
     view: &ContainerView<'_, 'r>,
-    texts: &Texts<'r, '_>,
     kind: EntryKind,
     span: Span,
     words: &'r [Node],
 ) -> Launch {
     let mut unexpanded = Vec::<Unexpanded>::new();
     let mut lookup = |name: &str| {
-        let (_, variable) = view.declared(name)?;
+        let variable = view.declared(name)?;
         if variable.declared != Declared::Value && unexpanded.iter().all(|other| other.name != name)
         {
             unexpanded.push(Unexpanded {
@@ -75,29 +77,29 @@ fn handler<'r>(
             });
         }
         match variable.declared {
-            Declared::Value => Some((*texts.of(&variable.content)).clone()),
+            Declared::Value => Some((*view.texts.of(&variable.content)).clone()),
             Declared::ValueFrom => Some(Text::default()),
             Declared::EnvFrom => None,
         }
     };
-    let expand = |word| match texts.of_node(word) {
+    let expand = |word| match view.texts.of_node(word) {
         text if kind.is_probe() => expand_references(&text, &mut lookup),
         text => (*text).clone(),
     };
     Launch { kind, span, args: words.iter().map(expand).collect(), is_assumed: false, unexpanded }
 }
 
-fn command<'r>(view: &ContainerView<'_, 'r>, texts: &Texts<'r, '_>) -> Option<Launch> {
+fn command(view: &ContainerView) -> Option<Launch> {
     let container = view.contents.container;
     let given = |key| container.node.entry(key).filter(|entry| !entry.value.items().is_empty());
     let (command, args) = (given("command"), given("args"));
     let entrypoint = match command {
         Some(_) => None,
-        None => assumed_entrypoint(view, texts, args?.value.items()[0].str())?,
+        None => assumed_entrypoint(view, args?.value.items()[0].str())?,
     };
     let words = command.iter().chain(&args).flat_map(|entry| entry.value.items());
     let words =
-        words.map(|word| expand_references(&texts.of_node(word), |name| view.variable(name)));
+        words.map(|word| expand_references(&view.texts.of_node(word), |name| view.variable(name)));
     Some(Launch {
         kind: EntryKind::Command,
         span: command.or(args)?.key_span,
@@ -108,11 +110,7 @@ fn command<'r>(view: &ContainerView<'_, 'r>, texts: &Texts<'r, '_>) -> Option<La
 }
 
 /// What the image puts before `args`: nothing, or a program. `None` where we cannot tell.
-fn assumed_entrypoint<'r>(
-    view: &ContainerView<'_, 'r>,
-    texts: &Texts<'r, '_>,
-    first: &str,
-) -> Option<Option<Text>> {
+fn assumed_entrypoint(view: &ContainerView, first: &str) -> Option<Option<Text>> {
     let is_client = matches!(base_name(first), "curl" | "wget" | "kubectl");
     if is_shell(first)
         || is_client
@@ -121,7 +119,7 @@ fn assumed_entrypoint<'r>(
     {
         return Some(None);
     }
-    let image = texts.of_node(&view.contents.container.node["image"]);
+    let image = view.texts.of_node(&view.contents.container.node["image"]);
     let name = base_name(&image).split([':', '@']).next()?;
     matches!(name, "kubectl" | "curl").then(|| Some(image.part(name)))
 }

@@ -2,10 +2,12 @@
 
 pub mod api;
 mod clients;
+mod conduct;
 mod container;
 mod facts;
 mod inject;
 mod kubelet;
+mod memory;
 mod request;
 mod study;
 mod texts;
@@ -18,9 +20,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use facts::*;
+pub use memory::Memory;
 pub use request::*;
 
-use self::container::ContainerView;
+use self::container::{ContainerView, Leftovers};
 use self::study::{Results, Study};
 use self::texts::Texts;
 use crate::kube::{Contents, Release, Workload};
@@ -31,12 +34,13 @@ use crate::source::{Sources, Span};
 const WORKLOADS_PER_BATCH: usize = 32;
 
 /// Every entry point under review, then the shell code that none of them reaches.
-pub fn analyse<'r>(release: &'r Release, sources: &Sources) -> Vec<Script<'r>> {
+pub fn analyse<'r>(release: &'r Release, sources: &Sources, memory: &Memory) -> Vec<Script<'r>> {
     let workloads: Vec<_> = release.workloads().collect();
     let batches = workloads.par_chunks(WORKLOADS_PER_BATCH);
-    let mut results =
-        Results::gather(batches.map(|batch| entry_points(release, batch, sources)).collect());
-    let unreached = unreached::scripts(release, sources, &results.reached);
+    let mut results = Results::gather(
+        batches.map(|batch| entry_points(release, batch, sources, memory)).collect(),
+    );
+    let unreached = unreached::scripts(release, sources, memory, &results.reached);
     results = Results::gather(vec![results, unreached]);
 
     // What a known caller does with a call says more than the call on its own.
@@ -55,19 +59,20 @@ fn entry_points<'r>(
     release: &'r Release,
     workloads: &[Workload<'r>],
     sources: &Sources,
+    memory: &Memory,
 ) -> Results<'r> {
-    let texts = Texts::new(sources);
-    let mut study = Study::new(&texts);
+    let mut study = Study::new(memory);
     for &workload in workloads {
-        let mut leftovers = Rc::default();
+        let mut leftovers = Rc::<Leftovers>::default();
         for container in workload.containers() {
-            let view = ContainerView::new(
-                Contents { release, workload, container },
-                &texts,
-                Rc::clone(&leftovers),
-            );
-            for launch in kubelet::launches(&view, &texts) {
-                study.entry(&view, &launch, &mut leftovers);
+            let (contents, found) = (Contents { release, workload, container }, leftovers.clone());
+            for kind in kubelet::KINDS {
+                // Each starts afresh, so that a probe and its twin give their texts the same numbers.
+                let texts = Texts::new(sources, found.texts.clone());
+                let view = ContainerView::new(contents, &texts, found.clone());
+                if let Some(launch) = kubelet::launch(&view, kind) {
+                    study.entry(&view, launch, &mut leftovers);
+                }
             }
         }
     }

@@ -1,19 +1,19 @@
-//! From the runs of one entry point to its facts.
+//! From the conduct of a script to its facts, which are placed in the input.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::conduct::{Conduct, Setting, Subject};
 use super::container::{ContainerView, Leftovers};
 use super::inject::SeenCall;
 use super::kubelet::Launch;
 use super::texts::Texts;
-use super::trial::{Survey, Trial, Verdict, Witness, succeeds};
-use super::{Broken, Call, Code, Entry, Mistake, NeverFails, Role, Script, Step, public};
-use crate::kube::{Contents, Object};
+use super::trial::{Verdict, Witness};
+use super::{Broken, Call, Entry, Memory, Mistake, NeverFails, Script, Step, public};
+use crate::kube::Contents;
 use crate::shell::{
-    Environment, Gap, Marks, Programs, Start, State, Text, Unrunnable, base_name, hole,
+    Environment, Event, Gap, Marks, Programs, Site, Text, Unrunnable, base_name, hole,
 };
 use crate::source::Span;
 
@@ -38,149 +38,89 @@ impl Results<'_> {
     }
 }
 
-pub struct Study<'a, 'r> {
-    texts: &'a Texts<'r, 'a>,
+pub struct Study<'m, 'r> {
+    memory: &'m Memory,
     programs: Programs,
     pub results: Results<'r>,
 }
 
-impl<'a, 'r> Study<'a, 'r> {
-    pub fn new(texts: &'a Texts<'r, 'a>) -> Self {
-        Self { texts, programs: Programs::default(), results: Results::default() }
+impl<'m, 'r> Study<'m, 'r> {
+    pub fn new(memory: &'m Memory) -> Self {
+        Self { memory, programs: Programs::default(), results: Results::default() }
     }
 
     /// An init container adds to `leftovers`.
     pub fn entry(
         &mut self,
         view: &ContainerView<'_, 'r>,
-        launch: &Launch,
-        leftovers: &mut Rc<Leftovers>,
+        launch: Launch,
+        leftovers: &mut Rc<Leftovers<'r>>,
     ) {
-        let Contents { workload, container, .. } = view.contents;
-        let mut script = Script::new(
-            workload.object,
-            Some(Entry { workload, container, kind: launch.kind }),
-            launch.span,
-        );
-        script.unexpanded = launch.unexpanded.clone();
+        let (Contents { workload, container, .. }, texts) = (view.contents, view.texts);
+        let entry = Entry { workload, container, kind: launch.kind };
+        let mut script = Script::new(workload.object, Some(entry), launch.span);
+        script.unexpanded = launch.unexpanded;
         script.program = launch.args.first().map(|program| public(program)).unwrap_or_default();
-        let texts = self.texts;
-        self.run(
-            script,
-            view,
-            Start::Command(&launch.args),
-            &view.start(),
-            &mut |trial, script| {
-                let can_fail =
-                    script.calls.iter().any(fails_when_refused) && !trial.always_succeeds();
-                if script.role().gives_verdict() && !can_fail {
-                    script.never_fails = never_fails(trial, script.role(), texts, launch.span);
-                }
-                let survey = &trial.survey;
-                script.bashism = survey
-                    .observed
-                    .bashism
-                    .and_then(|(site, what)| Some((texts.span(Some(site))?, what)));
-                script.broken = broken(survey, view, launch, texts)
-                    .or_else(|| misplaced(survey, view, texts))
-                    .map(Box::new);
-                let fullest = survey
-                    .endings
-                    .iter()
-                    .filter(|ending| succeeds(ending))
-                    .max_by_key(|ending| ending.files.len());
-                if let Some(ending) = fullest.filter(|_| container.is_init) {
-                    view.leave(ending, leftovers);
-                }
-            },
-        );
+        let setting = Setting::Container {
+            role: script.role(),
+            directory: container.node["workingDir"].as_str().map(Into::into),
+            is_init: container.is_init,
+        };
+        let subject = Subject { words: launch.args, setting };
+        let conduct = self.memory.conduct(subject, view, &mut self.programs);
+        script.never_fails =
+            conduct.never_fails.as_ref().map(|why| never_fails(why, texts, launch.span));
+        script.bashism =
+            conduct.bashism.and_then(|(site, what)| Some((texts.span(Some(site))?, what)));
+        script.broken = broken(&conduct, view, launch.is_assumed)
+            .or_else(|| misplaced(&conduct, view))
+            .map(Box::new);
+        view.leave(&conduct.files, leftovers);
+        self.add(script, &conduct, texts);
     }
 
     /// A script that nothing is known to run.
     pub fn unattached(
         &mut self,
-        owner: &'r Object,
-        span: Span,
+        script: Script<'r>,
+        text: Text,
         environment: &dyn Environment,
-        text: &Text,
+        texts: &Texts<'r, '_>,
     ) {
-        self.run(
-            Script::new(owner, None, span),
-            environment,
-            Start::Script(text),
-            &State::new(None),
-            &mut |_, _| {},
-        );
+        let subject = Subject { words: vec![text], setting: Setting::Unattached };
+        let conduct = self.memory.conduct(subject, environment, &mut self.programs);
+        self.add(script, &conduct, texts);
     }
 
-    /// One script that breaks the interpreter must not cost the rest of the report.
-    fn run(
-        &mut self,
-        mut script: Script<'r>,
-        environment: &dyn Environment,
-        start: Start,
-        state: &State,
-        finish: &mut dyn FnMut(&mut Trial, &mut Script),
-    ) {
-        let mut uncalled = Vec::new();
-        let work = AssertUnwindSafe(|| {
-            let mut trial = Trial::survey(environment, &mut self.programs, start, state.clone());
-            describe_calls(&mut trial, &mut script, self.texts);
-            finish(&mut trial, &mut script);
-            let observed = &trial.survey.observed;
-            self.results
-                .reached
-                .extend(observed.scripts().filter_map(|text| self.texts.scalar_of(text)));
-            if trial.limit.is_none() && observed.scripts().any(|text| text.contains("curl")) {
-                uncalled.extend(observed.uncalled_functions().cloned());
-            }
-        });
-        script.has_crashed = catch_unwind(work).is_err();
-        if let Start::Function(_) = start {
-            return self.results.functions.push(script);
+    fn add(&mut self, script: Script<'r>, conduct: &Conduct, texts: &Texts<'r, '_>) {
+        for function in &conduct.functions {
+            let function = self.fill(Script::new(script.owner, None, script.span), function, texts);
+            self.results.functions.push(function);
         }
-        for function in &uncalled {
-            self.run(
-                Script::new(script.owner, None, script.span),
-                environment,
-                Start::Function(function),
-                state,
-                &mut |_, _| {},
-            );
-        }
+        let script = self.fill(script, conduct, texts);
         self.results.scripts.push(script);
     }
+
+    fn fill(&mut self, script: Script<'r>, conduct: &Conduct, texts: &Texts) -> Script<'r> {
+        let starts = conduct.scripts.iter().flatten();
+        self.results.reached.extend(starts.filter_map(|&origin| texts.scalar_of(origin)));
+        let (calls, gaps, fallback) = (conduct.calls.iter(), conduct.gaps.iter(), script.span);
+        Script {
+            calls: calls.map(|(seen, verdict)| call(seen, verdict, texts, fallback)).collect(),
+            gaps: gaps
+                .map(|(at, gap)| (texts.span(*at).unwrap_or(fallback), gap.clone()))
+                .collect(),
+            limit: conduct.limit,
+            runs_shell: !conduct.scripts.is_empty(),
+            has_crashed: conduct.has_crashed,
+            ..script
+        }
+    }
 }
 
-fn describe_calls(trial: &mut Trial, script: &mut Script, texts: &Texts) {
-    let verdicts = trial.verdicts(script.role());
-    let (observed, fallback) = (&trial.survey.observed, script.span);
-    script.calls = trial
-        .survey
-        .calls
-        .iter()
-        .zip(verdicts)
-        .map(|(seen, verdict)| call(seen, verdict, texts, fallback))
-        .collect();
-    script.gaps = observed
-        .gaps
-        .iter()
-        .map(|(site, gap)| (texts.span(*site).unwrap_or(fallback), gap.clone()))
-        .collect();
-    script.limit = trial.limit;
-    script.runs_shell = observed.scripts().next().is_some();
-}
-
-fn broken(survey: &Survey, view: &ContainerView, launch: &Launch, texts: &Texts) -> Option<Broken> {
-    // A script that some working path never starts may belong to a mode that is switched off.
-    let is_needed = !survey
-        .endings
-        .iter()
-        .any(|ending| succeeds(ending) && !ending.marks.contains(Marks::BROKEN));
-    let is_sure = |why: &Unrunnable| {
-        is_needed && (!launch.is_assumed || matches!(why, Unrunnable::Syntax(_)))
-    };
-    let (site, path, why) = survey.observed.unrunnable.iter().find(|(.., why)| is_sure(why))?;
+fn broken(conduct: &Conduct, view: &ContainerView, is_assumed: bool) -> Option<Broken> {
+    let is_sure = |why: &Unrunnable| !is_assumed || matches!(why, Unrunnable::Syntax(_));
+    let (site, path, why) = conduct.unrunnable.iter().find(|(.., why)| is_sure(why))?;
     let volume_of = |path| view.mount_of(path).map(|(mount, _)| mount.volume["name"].span);
     let volume = volume_of(path);
     let neighbours = view
@@ -192,17 +132,17 @@ fn broken(survey: &Survey, view: &ContainerView, launch: &Launch, texts: &Texts)
     Some(Broken {
         path: public(path),
         why: why.clone(),
-        span: texts.span(*site),
+        span: view.texts.span(*site),
         volume,
         neighbours,
     })
 }
 
 /// A script that is taken from the image, while one of its name is mounted and left unused.
-fn misplaced(survey: &Survey, view: &ContainerView, texts: &Texts) -> Option<Broken> {
+fn misplaced(conduct: &Conduct, view: &ContainerView) -> Option<Broken> {
     let container = view.contents.container.node;
     let command = || container["command"].strings().chain(container["args"].strings());
-    survey.observed.gaps.iter().find_map(|(site, gap)| {
+    conduct.gaps.iter().find_map(|(site, gap)| {
         let Gap::UnseenScript(path) = gap else { return None };
         let mounted =
             view.paths().into_iter().find(|mounted| base_name(mounted) == base_name(path))?;
@@ -213,20 +153,22 @@ fn misplaced(survey: &Survey, view: &ContainerView, texts: &Texts) -> Option<Bro
         (path.starts_with('/') && !hole::any_in(path) && !may_be_copied).then(|| Broken {
             path: path.clone(),
             why: Unrunnable::MountedElsewhere(mounted.into()),
-            span: texts.span(*site),
+            span: view.texts.span(*site),
             volume: Some(mount.volume["name"].span),
             neighbours: Vec::new(),
         })
     })
 }
 
-fn call(seen: &SeenCall, verdict: Verdict, texts: &Texts, fallback: Span) -> Call {
+fn call(seen: &SeenCall, verdict: &Verdict, texts: &Texts, fallback: Span) -> Call {
     let description = &seen.description;
     let statement = texts.span(seen.statement);
     let span = texts.span(seen.name).or(statement).unwrap_or(fallback);
     let steps = |witness: &Witness| {
-        let step = |(site, event)| Some(Step { span: texts.span(Some(site))?, event });
-        witness.trail.events().into_iter().filter_map(step).collect()
+        let step = |(site, event): &(Site, Event)| {
+            Some(Step { span: texts.span(Some(*site))?, event: event.clone() })
+        };
+        witness.events.iter().filter_map(step).collect()
     };
     Call {
         span,
@@ -243,13 +185,13 @@ fn call(seen: &SeenCall, verdict: Verdict, texts: &Texts, fallback: Span) -> Cal
             .credential
             .is_some_and(|site| texts.holder(site).is_none_or(|holder| holder.kind != "Secret")),
         written_in: seen.name.and_then(|site| texts.holder(site)).cloned(),
-        on_failure: verdict.on_failure,
+        on_failure: verdict.on_failure.clone(),
         is_dropped: verdict
             .ignored
             .as_ref()
             .is_some_and(|witness| witness.marks.contains(Marks::DROPPED)),
         ignored: verdict.ignored.as_ref().map(steps),
-        mistaken: verdict.mistaken.map(|witness| Mistake {
+        mistaken: verdict.mistaken.as_ref().map(|witness| Mistake {
             relies_on_status: witness.marks.contains(Marks::RELIED),
             takes_fail_flag: description.heeds_fail_flag
                 && statement.is_some_and(|statement| statement.contains(span))
@@ -258,34 +200,15 @@ fn call(seen: &SeenCall, verdict: Verdict, texts: &Texts, fallback: Span) -> Cal
     }
 }
 
-/// A script that may fail on an error reply can fail, whatever it does when nothing connects.
-fn fails_when_refused(call: &Call) -> bool {
-    call.on_failure.as_ref().is_some_and(|failure| {
-        !failure.statuses.contains(&Code::Is(0)) && (failure.looks || !failure.statuses.is_empty())
-    })
-}
-
-fn never_fails(trial: &mut Trial, role: Role, texts: &Texts, fallback: Span) -> Option<NeverFails> {
-    let survey = &trial.survey;
-    if let Some(word) = survey.observed.unread_word.as_ref().filter(|_| trial.always_succeeds()) {
-        return Some(NeverFails::UnreadWords {
-            first: texts.span(word.site(0..word.len())).unwrap_or(fallback),
-        });
+fn never_fails(why: &NeverFails<Option<Site>>, texts: &Texts, fallback: Span) -> NeverFails {
+    let place = |site: &Option<Site>| texts.span(*site).unwrap_or(fallback);
+    match why {
+        NeverFails::UnreadWords { first } => NeverFails::UnreadWords { first: place(first) },
+        NeverFails::HidesFailure { task, program, connects, ending } => NeverFails::HidesFailure {
+            task: place(task),
+            program: program.clone(),
+            connects: *connects,
+            ending: texts.span(ending.flatten()),
+        },
     }
-    // In a Job, `|| true` says that the task may fail. A probe has no other purpose than to fail.
-    let tasks = survey.tasks.iter().filter(|task| role == Role::Probe || !task.is_dropped);
-    let task = tasks
-        .rev()
-        .max_by_key(|task| task.connects)
-        .map(|task| (task.site, Some(task.name.clone()), task.connects));
-    let check =
-        survey.observed.first_check.filter(|_| role == Role::Probe && trial.always_succeeds());
-    let (site, program, connects) = task.or(check.map(|site| (Some(site), None, false)))?;
-    let ending = trial.succeeds_in_outage()?;
-    Some(NeverFails::HidesFailure {
-        task: texts.span(site).unwrap_or(fallback),
-        program,
-        connects,
-        ending: texts.span(ending.last_command),
-    })
 }

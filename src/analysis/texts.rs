@@ -1,12 +1,16 @@
 //! Numbers the scalars that the shell reads, and turns its sites back into spans.
+//!
+//! A number comes from the scalar's text, so that a script has the same sites wherever it is copied.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::kube::{Content, Object, decode_base64};
-use crate::shell::{Site, Text, hole};
+use crate::shell::{Origin, Site, Text, hole};
 use crate::source::{Sources, Span};
 use crate::yaml::Node;
 
@@ -15,16 +19,38 @@ pub struct Texts<'r, 's> {
     known: RefCell<Known<'r>>,
 }
 
-#[derive(Default)]
-struct Known<'r> {
-    contents: Vec<Content<'r>>,
+#[derive(Clone, Default)]
+pub struct Known<'r> {
+    contents: FxHashMap<u32, Content<'r>>,
+    /// How many scalars have had each hash, which tells those of equal text apart.
+    copies: FxHashMap<u64, u32>,
     /// By span, so that the aliases of one anchor are one text.
     by_span: FxHashMap<Span, Rc<Text>>,
 }
 
+impl<'r> Known<'r> {
+    fn number(&mut self, text: &str, content: &Content<'r>) -> u32 {
+        let hash = FxBuildHasher.hash_one(text);
+        let copies = self.copies.entry(hash).or_default();
+        loop {
+            *copies += 1;
+            let number = FxBuildHasher.hash_one((hash, *copies)) as u32;
+            if let Entry::Vacant(free) = self.contents.entry(number) {
+                free.insert(content.clone());
+                return number;
+            }
+        }
+    }
+}
+
 impl<'r, 's> Texts<'r, 's> {
-    pub fn new(sources: &'s Sources) -> Self {
-        Self { sources, known: RefCell::default() }
+    pub fn new(sources: &'s Sources, known: Known<'r>) -> Self {
+        Self { sources, known: RefCell::new(known) }
+    }
+
+    /// The numbers given so far, for texts that outlive this entry point.
+    pub fn known(&self) -> Known<'r> {
+        self.known.borrow().clone()
     }
 
     pub fn of_node(&self, node: &'r Node) -> Rc<Text> {
@@ -41,23 +67,25 @@ impl<'r, 's> Texts<'r, 's> {
             Content::NotEmpty | Content::Token => return Rc::new(hole::SOME.into()),
             Content::Unknown => return Rc::new(Text::unknown()),
         };
-        let Known { contents, by_span } = &mut *self.known.borrow_mut();
-        let register = || {
-            let source = contents.len() as u32;
-            contents.push(content.clone());
-            Rc::new(match (content, node.as_str()) {
-                (Content::Encoded { .. }, _) => decode_base64(node)
-                    .map_or_else(Text::unknown, |text| Text::written(&text, source)),
-                (_, Some(text)) => Text::written(text, source),
-                _ => Text::written(&node.to_text().unwrap_or_default(), source),
-            })
-        };
-        by_span.entry(node.span).or_insert_with(register).clone()
+        let known = &mut *self.known.borrow_mut();
+        if let Some(text) = known.by_span.get(&node.span) {
+            return text.clone();
+        }
+        let mut numbered = |text: &str| Text::written(text, known.number(text, content));
+        let text = Rc::new(match (content, node.as_str()) {
+            (Content::Encoded { .. }, _) => {
+                decode_base64(node).map_or_else(Text::unknown, |text| numbered(&text))
+            }
+            (_, Some(text)) => numbered(text),
+            _ => numbered(&node.to_text().unwrap_or_default()),
+        });
+        known.by_span.insert(node.span, text.clone());
+        text
     }
 
     pub fn span(&self, site: Option<Site>) -> Option<Span> {
         let Site { origin, length } = site?;
-        match self.known.borrow().contents.get(origin.source as usize)? {
+        match self.known.borrow().contents.get(&origin.source)? {
             Content::Written { node, .. } => {
                 let start = origin.offset as usize;
                 let end = node.str().ceil_char_boundary(start + length as usize);
@@ -68,9 +96,8 @@ impl<'r, 's> Texts<'r, 's> {
         }
     }
 
-    /// The scalar in which a text starts.
-    pub fn scalar_of(&self, text: &Text) -> Option<Span> {
-        match self.known.borrow().contents.get(text.origin_at(0)?.source as usize)? {
+    pub fn scalar_of(&self, origin: Origin) -> Option<Span> {
+        match self.known.borrow().contents.get(&origin.source)? {
             Content::Written { node, .. } | Content::Encoded { node, .. } => Some(node.span),
             _ => None,
         }
@@ -86,7 +113,7 @@ impl<'r, 's> Texts<'r, 's> {
 
     /// The ConfigMap or Secret in which a site lies.
     pub fn holder(&self, site: Site) -> Option<&'r Object> {
-        match self.known.borrow().contents.get(site.origin.source as usize)? {
+        match self.known.borrow().contents.get(&site.origin.source)? {
             Content::Written { holder, .. } | Content::Encoded { holder, .. } => *holder,
             _ => None,
         }

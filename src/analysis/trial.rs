@@ -4,8 +4,8 @@ use super::clients::Reply;
 use super::inject::{Injector, Scenario, SeenCall, Task};
 use super::{OnFailure, Role};
 use crate::shell::{
-    Code, Environment, Event, Flow, Gap, Interpreter, Limit, Marks, Observations, Programs, Start,
-    State, Taint, Trail,
+    Code, Environment, Event, Flow, Gap, Interpreter, Limit, Marks, Observations, Programs, Site,
+    Start, State, Taint,
 };
 
 /// How many commands all the runs of one script may evaluate together.
@@ -47,7 +47,7 @@ pub struct Verdict {
 
 pub struct Witness {
     pub marks: Marks,
-    pub trail: Trail,
+    pub events: Vec<(Site, Event)>,
 }
 
 pub fn succeeds(ending: &State) -> bool {
@@ -112,7 +112,7 @@ impl<'a> Trial<'a> {
             let verdict =
                 if is_needed { self.refuse(&[call], has_result) } else { Some(Verdict::default()) };
             verdict.unwrap_or_else(|| {
-                let witness = Witness { marks: Marks::BLIND, trail: Trail::default() };
+                let witness = Witness { marks: Marks::BLIND, events: Vec::new() };
                 Verdict {
                     mistaken: call.is_plainly_unchecked.then_some(witness),
                     ..Verdict::default()
@@ -132,7 +132,7 @@ impl<'a> Trial<'a> {
             }
             let targets: Vec<_> = group.iter().map(|&index| &calls[index]).collect();
             if let Some(witness) = self.refuse(&targets, true).and_then(|verdict| verdict.ignored) {
-                let first_failure = witness.trail.events().first().map(|(site, _)| *site);
+                let first_failure = witness.events.first().map(|(site, _)| *site);
                 let index = group
                     .into_iter()
                     .find(|&index| calls[index].name == first_failure)
@@ -231,7 +231,8 @@ impl<'a> Trial<'a> {
                 && !marks.intersects(CHECKED)
                 && (marks.contains(Marks::RELIED) || !marks.contains(Marks::DROPPED))
         };
-        let witness = |ending: &State| Witness { marks: ending.marks, trail: ending.trail.clone() };
+        let witness =
+            |ending: &State| Witness { marks: ending.marks, events: ending.trail.events() };
         let most_telling = |ending: &&State| {
             (
                 !ending.marks.contains(Marks::RELIED),

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::container::{ContainerView, Nowhere};
 use super::study::{Results, Study};
-use super::texts::Texts;
+use super::texts::{Known, Texts};
+use super::{Memory, Script};
 use crate::kube::{Content, Contents, Object, Release};
 use crate::shell::{Environment, is_shell};
 use crate::source::{Sources, Span};
@@ -17,12 +18,12 @@ use crate::source::{Sources, Span};
 pub fn scripts<'r>(
     release: &'r Release,
     sources: &Sources,
+    memory: &Memory,
     reached: &FxHashSet<Span>,
 ) -> Results<'r> {
     let mounters = OnceLock::new();
     let study = |object: &'r Object| {
-        let texts = Texts::new(sources);
-        let mut study = Study::new(&texts);
+        let mut study = Study::new(memory);
         for (key, span, content) in object.data() {
             let (Content::Written { node, .. } | Content::Encoded { node, .. }) = content else {
                 continue;
@@ -35,6 +36,7 @@ pub fn scripts<'r>(
             {
                 continue;
             }
+            let texts = Texts::new(sources, Known::default());
             let text = texts.of(&content);
             if is_shell_script(key, &text) {
                 let mounters = mounters.get_or_init(|| mounters_by_config_map(release));
@@ -42,10 +44,10 @@ pub fn scripts<'r>(
                 let view =
                     mounter.map(|&contents| ContainerView::new(contents, &texts, Rc::default()));
                 study.unattached(
-                    object,
-                    span,
+                    Script::new(object, None, span),
+                    (*text).clone(),
                     view.as_ref().map_or(&Nowhere as &dyn Environment, |view| view),
-                    &text,
+                    &texts,
                 );
             }
         }

@@ -28,7 +28,7 @@ pub fn with_context<T>(
     visit: impl FnOnce(&Context) -> T,
 ) -> T {
     let (release, previous) = batch.releases(&session.input.context);
-    let analyse = || analysis::analyse(&release, &session.input.store.sources);
+    let analyse = || analysis::analyse(&release, &session.input.store.sources, &session.memory);
     let scripts = session.pool.install(|| guard::contain("the analysis of scripts", analyse));
     let scripts = scripts.unwrap_or_else(|message| {
         errors.push(InputError::new(name_of(batch), message));

@@ -4,6 +4,7 @@ use rayon::ThreadPool;
 
 use super::settings::Settings;
 use super::{InputError, Options, Outcome, Summary, guard};
+use crate::analysis::Memory;
 use crate::input::disk::{self, Disk};
 use crate::input::{Batch, Input, Plan, Request};
 
@@ -11,6 +12,7 @@ pub struct Session {
     pub settings: Settings,
     pub input: Input,
     pub pool: ThreadPool,
+    pub memory: Memory,
 }
 
 pub fn disk_of(options: &Options) -> Disk {
@@ -46,7 +48,7 @@ impl Session {
         if !options.allow_empty && input.store.errors.is_empty() {
             input.store.errors.extend(emptiness(&input, &request));
         }
-        Ok(Self { settings, input, pool })
+        Ok(Self { settings, input, pool, memory: Memory::default() })
     }
 
     /// The outcome so far: what was read, and what could not be.

@@ -19,7 +19,8 @@ mod text;
 mod tools;
 
 use arithmetic::counted;
-pub use evidence::{Code, Event, Marks, Status, Taint, Trail};
+use evidence::Trail;
+pub use evidence::{Code, Event, Marks, Status, Taint};
 pub use options::{CommandLine, Grammar, is_listed};
 pub use process::{Environment, Focus, Host, Process, base_name};
 pub use run::{Gap, Interpreter, Limit, Observations, Start, Unrunnable, is_shell};

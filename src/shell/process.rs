@@ -10,6 +10,8 @@ pub trait Environment {
     fn variable(&self, name: &str) -> Option<Text>;
     /// By absolute, normal path.
     fn file(&self, path: &str) -> File;
+    /// Whether a known file has this name, in any directory.
+    fn has_file_named(&self, name: &str) -> bool;
     /// Every file that is known.
     fn paths(&self) -> Vec<&str>;
 }

@@ -144,6 +144,11 @@ impl Text {
         self.origin.is_some() && self.jumps.is_empty()
     }
 
+    /// Whether it is equal, and written in the same places too.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        self.origin == other.origin && self == other && self.jumps == other.jumps
+    }
+
     pub fn origin_at(&self, offset: usize) -> Option<Origin> {
         let passed = self.jumps.partition_point(|&(at, _)| at as usize <= offset);
         let (start, origin) = if passed == 0 { (0, self.origin) } else { self.jumps[passed - 1] };
@@ -266,6 +271,12 @@ impl PartialEq for Text {
 }
 
 impl Eq for Text {}
+
+impl std::hash::Hash for Text {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.string.hash(hasher);
+    }
+}
 
 impl From<&str> for Text {
     fn from(string: &str) -> Self {

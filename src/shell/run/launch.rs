@@ -58,7 +58,8 @@ impl Interpreter<'_> {
         if name.contains('/') {
             return (name.clone(), state.file(self.environment, name));
         }
-        let is_known = self.mounted_names.contains(&name.as_str())
+        // Most commands are spared the search of PATH.
+        let is_known = self.environment.has_file_named(name)
             || state.files.keys().any(|path| base_name(path) == name.as_str());
         if is_known {
             let path = self.expander(&mut state.clone(), &Default::default()).scalar("PATH");

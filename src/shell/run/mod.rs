@@ -62,8 +62,6 @@ pub struct Interpreter<'a> {
     depth: usize,
     /// The bodies of the functions that are running.
     calls: Vec<Rc<Statement>>,
-    /// The names of the files that the environment holds, to spare most commands a search of PATH.
-    mounted_names: Vec<&'a str>,
 }
 
 /// Why a status is being looked at.
@@ -98,7 +96,6 @@ impl<'a> Interpreter<'a> {
             context: Context::default(),
             depth: 0,
             calls: Vec::new(),
-            mounted_names: environment.paths().into_iter().map(super::base_name).collect(),
         }
     }
 

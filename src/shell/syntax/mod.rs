@@ -36,7 +36,7 @@ type Start = (Option<Origin>, usize);
 impl Programs {
     pub fn parse(&mut self, source: &Text) -> Parsed {
         let alike = self.0.entry((source.origin_at(0), source.len())).or_default();
-        if let Some((_, parsed)) = alike.iter().find(|(text, _)| text == source) {
+        if let Some((_, parsed)) = alike.iter().find(|(text, _)| text.is_identical(source)) {
             return parsed.clone();
         }
         let parsed = lower::program(source).map(Rc::new);
