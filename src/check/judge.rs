@@ -6,6 +6,8 @@ use super::{InputError, Located, Locator, guard};
 use crate::analysis;
 use crate::input::Batch;
 use crate::kube::Release;
+use crate::kube::access::Authorizer;
+use crate::kube::availability::replicated;
 use crate::rules::{self, Context, Finding, Findings, Place};
 use crate::source::Span;
 
@@ -39,6 +41,9 @@ pub fn with_context<T>(
         release: &release,
         previous: previous.as_ref(),
         scripts: &scripts,
+        api_calls: &analysis::api::api_calls(&release, &scripts),
+        authorizer: &Authorizer::new(&release),
+        replicated: &replicated(&release),
         assumptions,
     })
 }

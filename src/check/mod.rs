@@ -29,12 +29,23 @@ use judge::Verdict;
 use session::Session;
 
 pub fn run(options: &Options) -> Outcome {
+    run_then(options, drop)
+}
+
+/// For a process that ends with this check, and so need not free its input piece by piece.
+pub fn run_last(options: &Options) -> Outcome {
+    run_then(options, std::mem::forget)
+}
+
+fn run_then(options: &Options, dispose: fn(Session)) -> Outcome {
     let attempt = || {
         let disk = session::disk_of(options);
         let baseline = options.baseline.as_ref().map(|path| Baseline::read(path, &disk));
         let baseline = baseline.transpose()?.unwrap_or_default();
         let session = Session::open(options, &disk)?;
-        Ok(session.pool.install(|| check(&session, baseline)))
+        let outcome = session.pool.install(|| check(&session, baseline));
+        dispose(session);
+        Ok(outcome)
     };
     attempt().unwrap_or_else(refusal)
 }

@@ -19,7 +19,8 @@ pub fn run(args: &Check) -> Result<Status, String> {
     if args.pre_commit {
         pre_commit::configure(&mut options);
     }
-    let outcome = if args.fix && !args.diff { fix::apply(&options)? } else { check::run(&options) };
+    let outcome =
+        if args.fix && !args.diff { fix::apply(&options)? } else { check::run_last(&options) };
     let report = Report::new(outcome);
 
     let (look, plain) = (console::look(args.verbose), console::plain_look(args.verbose));

@@ -9,7 +9,10 @@ pub mod script;
 pub use finding::{Edit, Finding, Findings, ObjectId, Place, Severity};
 
 use crate::analysis::Script;
+use crate::analysis::api::ApiCall;
 use crate::kube::Release;
+use crate::kube::access::Authorizer;
+use crate::kube::availability::Replicated;
 
 pub struct Rule {
     pub id: &'static str,
@@ -60,6 +63,10 @@ pub struct Context<'r> {
     /// The state before the change, if one was given.
     pub previous: Option<&'r Release>,
     pub scripts: &'r [Script<'r>],
+    /// The requests of those scripts to the release's own API server.
+    pub api_calls: &'r [ApiCall<'r>],
+    pub authorizer: &'r Authorizer<'r>,
+    pub replicated: &'r [Replicated<'r>],
     pub assumptions: &'r Assumptions,
 }
 

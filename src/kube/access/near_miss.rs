@@ -147,10 +147,18 @@ impl Authorizer<'_> {
         let namesakes = namesakes.flat_map(|object| self.roles.named(&object.namespace, name));
         let candidates =
             namesakes.map(|&id| self.roles.get(id)).chain(unbound).chain(Roles::builtin());
+        let most = (name.len() / 5).min(2);
         let slips = |role: &&Role| strsim::osa_distance(role.name, name);
-        let of_like_length = candidates.filter(|role| role.name.len().abs_diff(name.len()) <= 2);
-        of_like_length.min_by_key(slips).filter(|role| slips(role) <= (name.len() / 5).min(2))
+        let plausible = candidates.filter(|role| may_be_within(most, role.name, name));
+        plausible.min_by_key(slips).filter(|role| slips(role) <= most)
     }
+}
+
+/// A quick bound on the distance: one slip takes away at most one character and adds one.
+fn may_be_within(slips: usize, a: &str, b: &str) -> bool {
+    let characters = |name: &str| name.bytes().fold(0_u128, |set, byte| set | 1 << (byte % 128));
+    a.len().abs_diff(b.len()) <= slips
+        && (characters(a) ^ characters(b)).count_ones() as usize <= 2 * slips
 }
 
 fn flaw<'a>(rule: &PolicyRule<'a>, verb: &str, wanted: &Resource) -> Option<RuleFlaw<'a>> {

@@ -84,8 +84,10 @@ pub fn references<'r>(workload: &Workload<'r>) -> Vec<Reference<'r>> {
             add(ConfigMap, &source["configMapRef"], "name", None);
         }
         for variable in container.node["env"].items() {
-            add(Secret, &variable["valueFrom"]["secretKeyRef"], "name", None);
-            add(ConfigMap, &variable["valueFrom"]["configMapKeyRef"], "name", None);
+            if let Some(from) = variable.entry("valueFrom") {
+                add(Secret, &from.value["secretKeyRef"], "name", None);
+                add(ConfigMap, &from.value["configMapKeyRef"], "name", None);
+            }
         }
     }
     found

@@ -2,18 +2,17 @@
 
 use super::{is_external, why_not_its_account};
 use crate::analysis::api::{ApiCall, Identity, Need, When};
-use crate::kube::access::{Account, Authorizer, Match, Permission, ResourceTypes, UNKNOWN};
+use crate::kube::access::{Account, Match, Permission, ResourceTypes, UNKNOWN};
 use crate::rules::{Context, Findings};
 
 pub struct Judge<'a> {
     context: &'a Context<'a>,
-    authorizer: &'a Authorizer<'a>,
     types: ResourceTypes<'a>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(context: &'a Context<'a>, authorizer: &'a Authorizer<'a>) -> Self {
-        Self { context, authorizer, types: ResourceTypes::new(context.release) }
+    pub fn new(context: &'a Context<'a>) -> Self {
+        Self { context, types: ResourceTypes::new(context.release) }
     }
 
     /// The needs that are refused, and what keeps any others from being decided.
@@ -61,7 +60,9 @@ impl<'a> Judge<'a> {
     }
 
     fn decide(&self, account: Account, need: &Need) -> Match {
-        Match::any(need.choices().iter().map(|choice| self.authorizer.decide(account, choice)))
+        Match::any(
+            need.choices().iter().map(|choice| self.context.authorizer.decide(account, choice)),
+        )
     }
 
     fn arises(&self, need: &Need, account: Account) -> bool {
@@ -70,7 +71,7 @@ impl<'a> Judge<'a> {
             When::Never => false,
             When::Lingering => {
                 let get = Permission { verb: "get".into(), ..need.permission.clone() };
-                self.authorizer.decide(account, &get) == Match::Yes
+                self.context.authorizer.decide(account, &get) == Match::Yes
             }
         }
     }
@@ -80,7 +81,8 @@ impl<'a> Judge<'a> {
         let (account, permission) = (call.account(), &need.permission);
         let mut choices = need.choices().into_iter();
         let elsewhere = choices.find_map(|choice| {
-            self.authorizer
+            self.context
+                .authorizer
                 .namespace_that_grants(call.workload(), account, &choice)
                 .map(str::to_owned)
         });

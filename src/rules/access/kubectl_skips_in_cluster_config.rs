@@ -3,14 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::caller;
-use crate::analysis::api::{Identity, api_calls};
+use crate::analysis::api::Identity;
 use crate::rules::{Context, Finding, Findings, rule};
 
 rule!("kubectl-skips-in-cluster-config", Error);
 
 fn check(context: &Context, out: &mut Findings) {
     let mut seen = FxHashSet::default();
-    for call in api_calls(context.release, context.scripts) {
+    for call in context.api_calls {
         let Identity::Dropped(flag) = call.identity else { continue };
         if !seen.insert(call.call.span) {
             continue;
@@ -32,7 +32,7 @@ fn check(context: &Context, out: &mut Findings) {
         let message = format!(
             "kubectl in {} never reaches the API: with `{flag}` and no kubeconfig, it ignores the \
              pod's credentials and {outcome}.",
-            caller(&call)
+            caller(call)
         );
         let finding = Finding::new(&RULE, call.workload(), call.call.span, message);
         out.report(finding.label(format!("run with {flag}")).help(help).key(flag));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::manifests::{Scope, granting_namespace, resource_rule, url_rule};
 use super::{caller, why_not_its_account};
-use crate::analysis::api::{ApiCall, Need, When, api_calls};
+use crate::analysis::api::{ApiCall, Need, When};
 use crate::kube::Release;
 use crate::kube::access::{Account, Authorizer, Match, Permission, Target, UNKNOWN};
 use crate::rules::Context;
@@ -20,8 +20,7 @@ struct Wants {
 
 /// YAML documents, each after a `---`. Empty if no script calls the API.
 pub fn minimal_roles(context: &Context) -> String {
-    let calls = api_calls(context.release, context.scripts);
-    let authorizer = Authorizer::new(context.release);
+    let (calls, authorizer) = (context.api_calls, context.authorizer);
     let bare_cluster = Release::new(Vec::new(), None);
     let defaults = Authorizer::new(&bare_cluster);
     let reads: BTreeSet<_> = calls
@@ -33,7 +32,7 @@ pub fn minimal_roles(context: &Context) -> String {
         .collect();
 
     let mut accounts: BTreeMap<Account, Wants> = BTreeMap::new();
-    for call in &calls {
+    for call in calls {
         let wants = accounts.entry(call.account()).or_default();
         let foreign = why_not_its_account(call);
         let unresolved = call.demand.unresolved.as_ref().map(ToString::to_string);

@@ -12,7 +12,7 @@ use crate::source::Span;
 
 pub struct Advisor<'a> {
     pub context: &'a Context<'a>,
-    pub authorizer: &'a Authorizer<'a>,
+
     pub previous: Option<&'a Authorizer<'a>>,
 }
 
@@ -37,7 +37,7 @@ impl Advisor<'_> {
     pub fn advise(&self, call: &ApiCall, permission: &Permission) -> Advice {
         let namespace = granting_namespace(permission, call.account());
         let scope = Scope::new(self.context.release, &call.entry.workload, namespace);
-        let mut advice = match self.authorizer.near_miss(scope.account, permission) {
+        let mut advice = match self.context.authorizer.near_miss(scope.account, permission) {
             Some(miss) => self.explain(miss, scope, permission),
             None => Advice { cause: None, place: None, help: self.add_rule(scope, permission) },
         };
@@ -77,7 +77,7 @@ impl Advisor<'_> {
         match miss {
             NearMiss::MissingRole(binding) => {
                 let (kind, name) = (binding.role_kind, binding.role_name);
-                let help = match self.authorizer.role_meant_by(binding) {
+                let help = match self.context.authorizer.role_meant_by(binding) {
                     Some(meant) => repoint(binding, meant),
                     None => format!(
                         "Add {kind} {name} with this rule:\n{}",
@@ -153,11 +153,12 @@ impl Advisor<'_> {
 
     /// Extends a role that the account already has there, or else adds one.
     fn add_rule(&self, scope: Scope, permission: &Permission) -> String {
-        let bindings = self.authorizer.in_scope(scope.account, permission.namespace());
-        let mut roles = bindings.filter_map(|(binding, _)| self.authorizer.role_of(binding));
+        let bindings = self.context.authorizer.in_scope(scope.account, permission.namespace());
+        let mut roles =
+            bindings.filter_map(|(binding, _)| self.context.authorizer.role_of(binding));
         let editable = roles
             .find(|role| !role.aggregates() && role.object.is_some_and(|object| object.reviewed));
-        let rule = rule_for(&self.authorizer.with_likely_group(permission));
+        let rule = rule_for(&self.context.authorizer.with_likely_group(permission));
         let help = match editable {
             Some(role) => format!("Add to the rules of {role}:\n{rule}"),
             None => format!(

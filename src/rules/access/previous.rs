@@ -37,11 +37,7 @@ pub struct LostRole<'a> {
     pub namespace: &'a str,
 }
 
-pub fn lost_roles<'a>(
-    context: &Context<'a>,
-    now: &Authorizer,
-    before: &'a Authorizer<'a>,
-) -> Vec<LostRole<'a>> {
+pub fn lost_roles<'a>(context: &Context<'a>, before: &'a Authorizer<'a>) -> Vec<LostRole<'a>> {
     let release = context.release;
     let workloads: Vec<_> = release.workloads().filter(has_known_account).collect();
     let in_use: FxHashSet<_> = workloads.iter().map(Account::of).collect();
@@ -63,8 +59,8 @@ pub fn lost_roles<'a>(
             let is_home = binding.namespace == was.namespace;
             let namespace = if is_home { account.namespace } else { binding.namespace };
             let role = release.get(binding.role_kind, namespace, binding.role_name)?;
-            let is_lost =
-                role.reviewed && !now.has_all_of(role, workload.object, account, namespace);
+            let is_lost = role.reviewed
+                && !context.authorizer.has_all_of(role, workload.object, account, namespace);
             is_lost.then_some(LostRole { workload, role, binding: binding.object?, namespace })
         }));
     }

@@ -17,26 +17,24 @@ fn check(context: &Context, out: &mut Findings) {
     if !has_rbac.iter().any(|kind| context.release.of_kind(kind).next().is_some()) {
         return;
     }
-    let authorizer = Authorizer::new(context.release);
-    for binding in authorizer.bindings() {
+    for binding in context.authorizer.bindings() {
         let Some(object) = binding.object.filter(|object| object.reviewed) else { continue };
-        out.reported.extend(missing_role(context, &authorizer, binding, object, &mut out.remarks));
+        out.reported.extend(missing_role(context, binding, object, &mut out.remarks));
         out.reported.extend(misplaced_subjects(context, binding, object));
     }
     if let Some(previous) = previous::previous_state(context) {
-        lost_bindings(context, &authorizer, &previous, out);
+        lost_bindings(context, &previous, out);
     }
 }
 
 fn missing_role(
     context: &Context,
-    authorizer: &Authorizer,
     binding: &Binding,
     object: &Object,
     remarks: &mut Vec<Place>,
 ) -> Option<Finding> {
     let (kind, name, span) = (binding.role_kind, binding.role_name, binding.role_span()?);
-    if authorizer.role_of(binding).is_some() {
+    if context.authorizer.role_of(binding).is_some() {
         return None;
     }
     let finding =
@@ -51,7 +49,7 @@ fn missing_role(
     let release = context.release;
     let may_move =
         |role: &Object| release.guesses_namespace_of(role) || release.guesses_namespace_of(object);
-    let meant = authorizer.role_meant_by(binding);
+    let meant = context.authorizer.role_meant_by(binding);
     // A subject with a namespace shows that the release is not going to `kube-system`.
     let may_join_builtin = meant.is_some_and(|role| role.object.is_none() && role.name == name)
         && release.guesses_namespace_of(object)
@@ -135,8 +133,8 @@ fn misplaced_subjects(context: &Context, binding: &Binding, object: &Object) -> 
     findings.collect()
 }
 
-fn lost_bindings(context: &Context, now: &Authorizer, previous: &Release, out: &mut Findings) {
-    for lost in previous::lost_roles(context, now, &Authorizer::new(previous)) {
+fn lost_bindings(context: &Context, previous: &Release, out: &mut Findings) {
+    for lost in previous::lost_roles(context, &Authorizer::new(previous)) {
         let LostRole { workload, role, binding, namespace } = lost;
         let (object, scope) = (workload.object, Scope::new(context.release, &workload, namespace));
         let message = format!(

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::timing::{self, Late};
 use super::{enumerate, is_external};
-use crate::analysis::api::{ApiCall, Identity, Need, When, api_calls};
+use crate::analysis::api::{ApiCall, Identity, Need, When};
 use crate::kube::access::{Account, Authorizer, Binding, Match, Moment, Subject, Token};
 use crate::kube::{Object, Workload};
 use crate::rules::{Context, Finding, Findings, Severity, rule};
@@ -22,28 +22,23 @@ fn check(context: &Context, out: &mut Findings) {
     let workloads: Vec<_> = release.workloads().filter(Workload::is_builtin).collect();
     let mut users: FxHashMap<Account, usize> = FxHashMap::default();
     workloads.iter().for_each(|workload| *users.entry(Account::of(workload)).or_default() += 1);
-    let all_calls = api_calls(release, context.scripts);
+
     let mut calls: FxHashMap<*const Object, Vec<&ApiCall>> = FxHashMap::default();
-    for call in
-        all_calls.iter().filter(|call| matches!(call.identity, Identity::Pod(Token::Mounted)))
+    for call in context
+        .api_calls
+        .iter()
+        .filter(|call| matches!(call.identity, Identity::Pod(Token::Mounted)))
     {
         calls.entry(call.workload()).or_default().push(call);
     }
-    let authorizer = Authorizer::new(release);
+
     let previous = LazyCell::new(|| context.previous.map(Authorizer::new));
     for workload in &workloads {
         let account = Account::of(workload);
         let calls = calls.get(&std::ptr::from_ref(workload.object)).map_or(&[][..], Vec::as_slice);
         let finding = Moment::all_of(workload.object).into_iter().find_map(|moment| {
             let previous = moment.sees_previous().then(|| previous.as_ref()).flatten();
-            let hook = Hook {
-                context,
-                authorizer: &authorizer,
-                previous,
-                runner: workload.object,
-                account,
-                moment,
-            };
+            let hook = Hook { context, previous, runner: workload.object, account, moment };
             hook.finding(calls, users[&account] == 1)
         });
         out.reported.extend(finding);
@@ -52,7 +47,6 @@ fn check(context: &Context, out: &mut Findings) {
 
 struct Hook<'a> {
     context: &'a Context<'a>,
-    authorizer: &'a Authorizer<'a>,
     /// Where the previous release's grants still hold.
     previous: Option<&'a Authorizer<'a>>,
     runner: &'a Object,
@@ -138,14 +132,17 @@ impl<'a> Hook<'a> {
         let had = |previous: &Authorizer| {
             choices.iter().any(|choice| previous.decide(self.account, choice) != Match::No)
         };
-        let mut bindings = self.authorizer.in_scope(self.account, need.permission.namespace());
+        let mut bindings =
+            self.context.authorizer.in_scope(self.account, need.permission.namespace());
         let may_have = bindings.any(|(binding, _)| {
-            self.authorizer.role_of(binding).is_none() && self.late(binding.object).is_empty()
+            self.context.authorizer.role_of(binding).is_none()
+                && self.late(binding.object).is_empty()
         });
         if may_have || self.previous.is_some_and(had) {
             return None;
         }
-        let grants = choices.iter().flat_map(|choice| self.authorizer.grants(self.account, choice));
+        let grants =
+            choices.iter().flat_map(|choice| self.context.authorizer.grants(self.account, choice));
         grants
             .map(|grant| self.late(grant.objects()))
             .min_by_key(Vec::len)
@@ -160,14 +157,22 @@ impl<'a> Hook<'a> {
         let had_any = self.previous.is_some_and(|previous| {
             previous.bindings_of(self.account).any(|binding| names_account(&binding))
         });
-        let each = self.authorizer.bindings_of(self.account).filter(names_account).map(|binding| {
-            let role = self.authorizer.role_of(binding).and_then(|role| role.object);
-            let role = role.and_then(|role| {
-                Late::by_name(self.context, &self.moment, &role.kind, &role.namespace, &role.name)
-            });
-            let late: Vec<_> = self.late(binding.object).into_iter().chain(role).collect();
-            Some(late).filter(|late| !late.is_empty() && !had_any)
-        });
+        let each = self.context.authorizer.bindings_of(self.account).filter(names_account).map(
+            |binding| {
+                let role = self.context.authorizer.role_of(binding).and_then(|role| role.object);
+                let role = role.and_then(|role| {
+                    Late::by_name(
+                        self.context,
+                        &self.moment,
+                        &role.kind,
+                        &role.namespace,
+                        &role.name,
+                    )
+                });
+                let late: Vec<_> = self.late(binding.object).into_iter().chain(role).collect();
+                Some(late).filter(|late| !late.is_empty() && !had_any)
+            },
+        );
         each.collect::<Option<Vec<_>>>().unwrap_or_default().concat()
     }
 }

@@ -8,7 +8,7 @@ use super::caller;
 use super::judge::Judge;
 use super::near_miss::Advisor;
 use super::previous::previous_state;
-use crate::analysis::api::{ApiCall, Need, When, api_calls};
+use crate::analysis::api::{ApiCall, Need, When};
 use crate::kube::access::{Account, Authorizer, Permission, ResourceTypes, Target, UNKNOWN};
 use crate::rules::{Context, Finding, Findings, Severity, rule};
 
@@ -17,15 +17,13 @@ rule!("rbac-missing", Error);
 type Refusal<'a> = (&'a ApiCall<'a>, &'a Need);
 
 fn check(context: &Context, out: &mut Findings) {
-    let calls = api_calls(context.release, context.scripts);
-    if calls.is_empty() {
+    if context.api_calls.is_empty() {
         return;
     }
-    let authorizer = Authorizer::new(context.release);
-    let judge = Judge::new(context, &authorizer);
+    let judge = Judge::new(context);
     let mut refusals: BTreeMap<(Account, Permission), Vec<Refusal>> = BTreeMap::new();
     let mut skipped = FxHashSet::default();
-    for script in calls.chunk_by(|a, b| std::ptr::eq(a.script, b.script)) {
+    for script in context.api_calls.chunk_by(|a, b| std::ptr::eq(a.script, b.script)) {
         for call in script {
             let (refused, doubt) = judge.judge(call, script, out);
             for need in refused {
@@ -47,7 +45,7 @@ fn check(context: &Context, out: &mut Findings) {
     }
     let previous = previous_state(context);
     let previous = previous.as_ref().map(Authorizer::new);
-    let advisor = Advisor { context, authorizer: &authorizer, previous: previous.as_ref() };
+    let advisor = Advisor { context, previous: previous.as_ref() };
     for refusals in refusals.values_mut() {
         refusals.sort_by_key(|(call, need)| (need.when, call.call.span));
         out.report(finding(refusals, &advisor));
@@ -56,7 +54,7 @@ fn check(context: &Context, out: &mut Findings) {
 
 /// What, outside the input, could still grant the permission, and how to declare it.
 fn outside(advisor: &Advisor, call: &ApiCall, permission: &Permission) -> Option<String> {
-    let (account, authorizer) = (call.account(), advisor.authorizer);
+    let (account, authorizer) = (call.account(), advisor.context.authorizer);
     let bindings =
         || authorizer.in_scope(account, permission.namespace()).map(|(binding, _)| binding);
     if let Some(binding) = bindings().find(|binding| authorizer.role_of(binding).is_none()) {

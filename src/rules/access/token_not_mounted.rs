@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::caller;
-use crate::analysis::api::{ApiCall, Identity, api_calls};
+use crate::analysis::api::{ApiCall, Identity};
 use crate::kube::Object;
 use crate::kube::access::{TOKEN_PATH, Token};
 use crate::rules::{Context, Finding, Findings, Place, Severity, rule};
@@ -13,8 +13,8 @@ rule!("token-not-mounted", Error);
 fn check(context: &Context, out: &mut Findings) {
     // One setting cures all the calls of a workload, so they share a finding.
     let mut reported: FxHashMap<(*const Object, String), usize> = FxHashMap::default();
-    for call in api_calls(context.release, context.scripts) {
-        let Some(finding) = switched_off(&call).or_else(|| anonymous(&call)) else { continue };
+    for call in context.api_calls {
+        let Some(finding) = switched_off(call).or_else(|| anonymous(call)) else { continue };
         let next = out.reported.len();
         let index = *reported.entry((call.workload(), finding.key.clone())).or_insert(next);
         match out.reported.get_mut(index) {

@@ -3,17 +3,17 @@
 use super::spreading::{
     add_constraint, only_zones, pods, report_or_skip, with_declaration, with_flaws,
 };
-use crate::kube::availability::{Admission, Replicated, Spread, Topology, replicated};
+use crate::kube::availability::{Admission, Replicated, Spread, Topology};
 use crate::rules::{Context, Finding, Findings, Severity, rule};
 
 rule!("quorum-not-spread", Error);
 
 fn check(context: &Context, out: &mut Findings) {
-    for workload in replicated(context.release) {
+    for workload in context.replicated {
         let is_spread_by_zones =
             workload.over_zones == Spread::Enforced && workload.too_few_zones().is_none();
         if workload.over_nodes != Spread::Enforced && !is_spread_by_zones {
-            report_or_skip(&workload, finding(&workload), out);
+            report_or_skip(workload, finding(workload), out);
         }
     }
 }

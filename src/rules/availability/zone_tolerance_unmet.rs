@@ -5,19 +5,19 @@ use super::spreading::{
 };
 use crate::kube::availability::{
     Admission, BadDeclaration, Replicated, Spread, TOLERANCE_ANNOTATION, Tolerance, Topology,
-    bad_declarations, replicated,
+    bad_declarations,
 };
 use crate::rules::{Context, Finding, Findings, rule};
 
 rule!("zone-tolerance-unmet", Error);
 
 fn check(context: &Context, out: &mut Findings) {
-    for workload in replicated(context.release) {
+    for workload in context.replicated {
         let is_declared = workload.declaration.is_some_and(|it| it.tolerance == Tolerance::Zone);
         if is_declared
             && (workload.over_zones != Spread::Enforced || workload.too_few_zones().is_some())
         {
-            report_or_skip(&workload, finding(&workload), out);
+            report_or_skip(workload, finding(workload), out);
         }
     }
     for bad in bad_declarations(context.release) {
