@@ -6,17 +6,17 @@
 
 use std::rc::Rc;
 
-use super::state::{File, Flow, Pair, Shell, State, Value, Variable, Variables};
+use super::state::{File, Flow, Pair, Shell, State, States, Value, Variable, Variables};
 use super::{Marks, Status, Taint, Text, hole};
 
 /// How many alike states stay apart.
 pub const MAX_ALIKE: usize = 4;
 
-pub fn merge(states: &mut Vec<State>, max_alike: usize) {
+pub fn merge(states: &mut States, max_alike: usize) {
     if states.len() < 2 {
         return;
     }
-    let mut kept: Vec<State> = Vec::with_capacity(states.len());
+    let mut kept = States::with_capacity(states.len());
     for state in states.drain(..) {
         if let Some(same) = kept.iter_mut().find(|other| other.is_same(&state)) {
             if state.trail.len() < same.trail.len() {
@@ -28,15 +28,14 @@ pub fn merge(states: &mut Vec<State>, max_alike: usize) {
             .iter()
             .position(|other| other.is_alike(&state) && !other.is_worth_keeping_from(&state))
         {
-            let joined = kept.remove(near).join(&state);
-            kept.insert(near, joined);
+            kept[near].absorb(&state);
             continue;
         }
         if kept.iter().filter(|other| other.is_alike(&state)).count() < max_alike {
             kept.push(state);
             continue;
         }
-        let alike: Vec<_> = kept.extract_if(.., |other| other.is_alike(&state)).collect();
+        let alike: States = kept.drain_filter(|other| other.is_alike(&state)).collect();
         kept.push(alike.iter().fold(state, State::join));
     }
     *states = kept;
@@ -85,6 +84,11 @@ impl State {
 
     /// A state that covers both of two alike ones.
     pub fn join(mut self, other: &Self) -> Self {
+        self.absorb(other);
+        self
+    }
+
+    fn absorb(&mut self, other: &Self) {
         // What is lost here may have recorded the failure. Tainting it keeps a later branch on it
         // from passing for a proof that the failure is ignored.
         let lost = if self.marks.contains(Marks::CALLED) { Taint::REPLY } else { Taint::empty() };
@@ -120,7 +124,6 @@ impl State {
                 }
             }
         }
-        self
     }
 }
 

@@ -2,18 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use bitflags::bitflags;
 use compact_str::CompactString;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
 
 use super::syntax::{Name, Statement};
 use super::{Event, Marks, Site, Status, Text, Trail};
 
+/// Boxed, because every command takes states by value and gives them back.
+#[derive(Clone, Debug)]
+pub struct State(Box<Snapshot>);
+
+/// Most commands have one or two outcomes.
+pub type States = SmallVec<[State; 4]>;
+
 /// Cloning is cheap: the large parts are shared until one path changes them.
 #[derive(Clone, Debug)]
-pub struct State {
+pub struct Snapshot {
     pub shell: Rc<Shell>,
     pub outputs: Outputs,
     /// Files that the script has written or removed, by absolute path.
@@ -53,7 +62,7 @@ pub struct Shell {
     /// For each function that is running, the variables that its locals hide.
     pub frames: Vec<Vec<(Name, Option<Rc<Variable>>)>>,
     /// `$0`
-    pub name: Text,
+    pub name: Rc<Text>,
     pub arguments: Rc<Vec<Text>>,
     pub options: Options,
     pub exit_trap: Option<Rc<Text>>,
@@ -164,21 +173,28 @@ impl Variables {
 
     /// Every variable of either side.
     pub fn pairs<'v>(&'v self, other: &'v Self) -> impl Iterator<Item = (u64, Pair<'v>)> {
-        let (mut ours, mut theirs) = (self.0.iter().peekable(), other.0.iter().peekable());
+        let (mut ours, mut theirs) = (self.0.as_slice(), other.0.as_slice());
         std::iter::from_fn(move || {
-            let key = ours.peek().into_iter().chain(theirs.peek()).map(|(key, _)| *key).min()?;
-            let take =
-                |side: &mut std::iter::Peekable<std::slice::Iter<'v, (u64, Rc<Variable>)>>| {
-                    side.next_if(|(next, _)| *next == key).map(|(_, variable)| variable)
-                };
+            let key = match (ours, theirs) {
+                ([(a, _), ..], [(b, _), ..]) => *a.min(b),
+                ([(key, _), ..], []) | ([], [(key, _), ..]) => *key,
+                ([], []) => return None,
+            };
+            let take = |side: &mut &'v [(u64, Rc<Variable>)]| match *side {
+                [(next, variable), rest @ ..] if *next == key => {
+                    *side = rest;
+                    Some(variable)
+                }
+                _ => None,
+            };
             Some((key, (take(&mut ours), take(&mut theirs))))
         })
     }
 
     pub fn combined(&self, other: &Self, combine: impl Fn(Pair) -> Option<Rc<Variable>>) -> Self {
-        Self(Rc::new(
-            self.pairs(other).filter_map(|(key, pair)| Some((key, combine(pair)?))).collect(),
-        ))
+        let mut all = Vec::with_capacity(self.len().max(other.len()));
+        all.extend(self.pairs(other).filter_map(|(key, pair)| Some((key, combine(pair)?))));
+        Self(Rc::new(all))
     }
 }
 
@@ -228,12 +244,26 @@ impl Outputs {
     }
 }
 
+impl Deref for State {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.0
+    }
+}
+
+impl DerefMut for State {
+    fn deref_mut(&mut self) -> &mut Snapshot {
+        &mut self.0
+    }
+}
+
 impl State {
     /// Without a directory, it starts in one that the image picks.
     pub fn new(directory: Option<&str>) -> Self {
         let directory =
             normalize_path("", directory.unwrap_or(super::hole::SOME.encode_utf8(&mut [0; 4])));
-        Self {
+        Self(Box::new(Snapshot {
             shell: Rc::new(Shell { directory, ..Shell::default() }),
             outputs: Outputs::default(),
             files: Rc::default(),
@@ -246,7 +276,7 @@ impl State {
             marks: Marks::empty(),
             trail: Trail::default(),
             last_command: None,
-        }
+        }))
     }
 
     pub fn shell_mut(&mut self) -> &mut Shell {
@@ -286,7 +316,13 @@ impl State {
 }
 
 pub fn normalize_path(base: &str, path: &str) -> CompactString {
-    let mut normal = CompactString::default();
+    let is_odd = |pair: &[u8]| matches!(pair, b"//" | b"/.");
+    let is_normal =
+        path.starts_with('/') && !path.ends_with('/') && !path.as_bytes().windows(2).any(is_odd);
+    if base.is_empty() && is_normal {
+        return path.into();
+    }
+    let mut normal = CompactString::with_capacity(base.len() + 1 + path.len());
     for segment in base.split('/').chain(path.split('/')) {
         match segment {
             "" | "." => {}

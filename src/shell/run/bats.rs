@@ -1,5 +1,7 @@
 //! Bats: each `@test` runs in a process of its own under `set -e`, and all must pass.
 
+use smallvec::smallvec;
+
 use super::{Interpreter, States, Test, set_aside, with_status};
 use crate::shell::state::{Flow, Options, Sink, State, Value};
 use crate::shell::syntax::Program;
@@ -8,8 +10,8 @@ use crate::shell::{Site, Status, Text};
 impl Interpreter<'_> {
     pub(super) fn run_bats(&mut self, mut state: State, program: &Program) -> States {
         state.shell_mut().options = Options::ERREXIT | Options::BATS;
-        let mut states = self.block(&program.body, vec![state]);
-        let mut outcomes = Vec::new();
+        let mut states = self.block(&program.body, smallvec![state]);
+        let mut outcomes = States::new();
         set_aside(&mut states, &mut outcomes);
         for test in &program.tests {
             let mut ran = self.each(states, |this, state| {
@@ -27,12 +29,12 @@ impl Interpreter<'_> {
     }
 
     fn run_test(&mut self, state: State, test: &str) -> States {
-        let (mut states, mut left) = (vec![state], Vec::new());
+        let (mut states, mut left) = (smallvec![state], States::new());
         for name in ["setup_file", "setup", test] {
             states =
                 self.each(states, |this, state| match state.shell.functions.get(name).cloned() {
                     Some(function) => this.call(state, name, &function.body, Vec::new(), None),
-                    None => vec![state],
+                    None => smallvec![state],
                 });
             set_aside(&mut states, &mut left);
         }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 use super::launch::Caller;
 use super::{Gap, Interpreter, States, UncalledFunction};
 use crate::shell::state::{Flow, Options, Sink, State, Variable};
@@ -35,14 +37,14 @@ impl Interpreter<'_> {
         let (site, redirects) = (statement.site, &statement.redirects);
         if statement.only_logs && state.logs_away() {
             state.pipe_status.clear();
-            return vec![state.starting(site).with_status(Status::SUCCESS)];
+            return smallvec![state.starting(site).with_status(Status::SUCCESS)];
         }
-        let all: Vec<_> = words.iter().collect();
+
         let mut outcomes =
-            self.expanding(state.starting(site), &all, |this, mut state, prepared| {
+            self.expanding(state.starting(site), words, |this, mut state, prepared| {
                 let args = this.expander(&mut state, prepared).fields(words);
                 if state.flow != Flow::Normal {
-                    return vec![state];
+                    return smallvec![state];
                 }
                 if args.is_empty() {
                     if assignments.is_empty() {
@@ -50,7 +52,7 @@ impl Interpreter<'_> {
                     }
                     let assigned = this.assign_all(state, assignments, |_, _| {});
                     return this.each(assigned, |this, state| {
-                        this.redirected(state, redirects, true, |_, state| vec![state])
+                        this.redirected(state, redirects, true, |_, state| smallvec![state])
                     });
                 }
                 state.pipe_status.clear();
@@ -87,7 +89,7 @@ impl Interpreter<'_> {
         let assigned = self.assign_all(state, assignments, export);
         let mut outcomes = self.each(assigned, |this, state| match state.flow {
             Flow::Normal => run(this, state.with_status(status)),
-            _ => vec![state],
+            _ => smallvec![state],
         });
         for state in &mut outcomes {
             for Assignment { name, .. } in assignments {
@@ -98,7 +100,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn invoke(&mut self, state: State, args: &[Text], site: Option<Site>) -> States {
-        let Some(name) = args.first() else { return vec![state.with_status(Status::SUCCESS)] };
+        let Some(name) = args.first() else { return smallvec![state.with_status(Status::SUCCESS)] };
         match state.shell.functions.get(name.as_str()).map(|function| function.body.clone()) {
             Some(body) => self.call(state, name, &body, args[1..].to_vec(), site),
             None => self.invoke_command(state, args, site),
@@ -108,7 +110,7 @@ impl Interpreter<'_> {
     /// A builtin or a program, passing over functions.
     fn invoke_command(&mut self, mut state: State, args: &[Text], site: Option<Site>) -> States {
         let Some((name, operands)) = args.split_first() else {
-            return vec![state.with_status(Status::SUCCESS)];
+            return smallvec![state.with_status(Status::SUCCESS)];
         };
         match name.as_str() {
             "[" | "test" => self.test_builtin(state, args),
@@ -133,7 +135,7 @@ impl Interpreter<'_> {
                     );
                     state.status = Status::from_truth(number.truth()).tainted(taint);
                 }
-                vec![state]
+                smallvec![state]
             }
             name => match builtins::find(name) {
                 Some(builtin) => self.simply(state, args, site, |process, _| builtin(process)),
@@ -145,7 +147,7 @@ impl Interpreter<'_> {
     fn exec(&mut self, mut state: State, operands: &[Text], site: Option<Site>) -> States {
         let line = crate::shell::Grammar::in_order("a", "").parse(operands);
         if line.operands.is_empty() {
-            return vec![state.with_status(Status::SUCCESS)];
+            return smallvec![state.with_status(Status::SUCCESS)];
         }
         state.shell_mut().exit_trap = None;
         let mut outcomes = self.launch(state, &line.operands, site, Caller::Shell);
@@ -165,7 +167,7 @@ impl Interpreter<'_> {
     ) -> States {
         self.observed.called.insert(Rc::as_ptr(body));
         if self.is_exhausted() {
-            return vec![state.with_status(Status::ANY)];
+            return smallvec![state.with_status(Status::ANY)];
         }
         if self.calls.iter().filter(|running| Rc::ptr_eq(running, body)).count() == MAX_RECURSION {
             return self.give_up_recursion(state, name, site);
@@ -177,7 +179,7 @@ impl Interpreter<'_> {
         let error_trap = shell.error_trap.take_if(|_| !keeps_error_trap);
         shell.frames.push(Vec::new());
         self.calls.push(body.clone());
-        let mut outcomes = self.statement(body, vec![state]);
+        let mut outcomes = self.statement(body, smallvec![state]);
         self.calls.pop();
         for state in &mut outcomes {
             let shell = state.shell_mut();
@@ -208,7 +210,7 @@ impl Interpreter<'_> {
         if state.marks.contains(Marks::CALLED) {
             state.flow = Flow::Forever;
         }
-        vec![state.with_status(Status::ANY)]
+        smallvec![state.with_status(Status::ANY)]
     }
 
     /// What the function prints is left in the state's one capture: its unseen caller may test it.

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 use super::{Interpreter, States, Test, set_aside, with_status};
 use crate::shell::pattern::{glob_matches, or};
 use crate::shell::state::{Flow, Function, State};
@@ -33,7 +35,7 @@ impl Interpreter<'_> {
                 self.each(states, |this, state| this.case(state, subject, arms, site))
             }
             Command::Subshell(body) => self.each(states, |this, state| {
-                this.subshell(state, |this, state| this.block(body, vec![state]))
+                this.subshell(state, |this, state| this.block(body, smallvec![state]))
             }),
             Command::Group(body) => self.block(body, states),
             Command::Arithmetic(word) => {
@@ -83,7 +85,7 @@ impl Interpreter<'_> {
             }
             return states;
         }
-        let mut outcomes = Vec::new();
+        let mut outcomes = States::new();
         let (passed, failed) = self.condition(std::slice::from_ref(left), states, &mut outcomes);
         let (going_on, done) = if is_and { (passed, failed) } else { (failed, passed) };
         outcomes.extend(done);
@@ -99,7 +101,7 @@ impl Interpreter<'_> {
         otherwise: &Block,
         mut states: States,
     ) -> States {
-        let mut outcomes = Vec::new();
+        let mut outcomes = States::new();
         for (condition, body) in branches {
             let (passed, failed) = self.condition(condition, states, &mut outcomes);
             outcomes.append(&mut self.block(body, passed));
@@ -113,15 +115,18 @@ impl Interpreter<'_> {
     }
 
     fn case(&mut self, state: State, subject: &Word, arms: &[Arm], site: Option<Site>) -> States {
-        let words: Vec<_> =
-            std::iter::once(subject).chain(arms.iter().flat_map(|arm| &arm.patterns)).collect();
-        self.expanding(state.starting(site), &words, |this, mut state, prepared| {
+        let words = std::iter::once(subject).chain(arms.iter().flat_map(|arm| &arm.patterns));
+        self.expanding(state.starting(site), words, |this, mut state, prepared| {
             let subject = this.expander(&mut state, prepared).text(subject);
             state.note_test(subject.taint);
             let before = state.status;
-            let (mut outcomes, mut falling) = (Vec::new(), Vec::new());
-            let mut unmatched = vec![state];
+            let (mut outcomes, mut falling) = (States::new(), States::new());
+            let mut unmatched = smallvec![state];
             for arm in arms {
+                if unmatched.is_empty() && falling.is_empty() {
+                    break;
+                }
+
                 for state in &mut unmatched {
                     let (mut truth, mut taint) = (Some(false), Taint::empty());
                     for pattern in &arm.patterns {

@@ -1,5 +1,7 @@
 //! `[`, `[[ ]]` and `(( ))`.
 
+use smallvec::smallvec;
+
 use super::expand::Expander;
 use super::{Interpreter, States, Test, set_aside};
 use crate::shell::arithmetic::{self, Number};
@@ -38,7 +40,7 @@ impl State {
             self.status = status;
         }
         self.pipe_status.clear();
-        vec![self]
+        smallvec![self]
     }
 }
 
@@ -49,7 +51,7 @@ impl Interpreter<'_> {
         word: &Word,
         site: Option<Site>,
     ) -> States {
-        self.expanding(state.starting(site), &[word], |this, mut state, prepared| {
+        self.expanding(state.starting(site), [word], |this, mut state, prepared| {
             let (number, taint) = this.expander(&mut state, prepared).arithmetic(word);
             state.tested(Status::from_truth(number.truth()).tainted(taint))
         })
@@ -85,7 +87,7 @@ impl Interpreter<'_> {
                 return states;
             }
             Condition::Unary(operator, word) => {
-                return self.expanding(state, &[word], |this, mut state, prepared| {
+                return self.expanding(state, [word], |this, mut state, prepared| {
                     let mut expander = this.expander(&mut state, prepared);
                     let operand = expander.text(word);
                     let status = expander.unary(operator, &operand);
@@ -93,7 +95,7 @@ impl Interpreter<'_> {
                 });
             }
             Condition::Binary(left, operator, right) => {
-                return self.expanding(state, &[left, right], |this, mut state, prepared| {
+                return self.expanding(state, [left, right], |this, mut state, prepared| {
                     let status =
                         this.expander(&mut state, prepared).extended_binary(left, operator, right);
                     state.tested(status)
@@ -102,7 +104,7 @@ impl Interpreter<'_> {
             Condition::And(left, right) | Condition::Or(left, right) => (left, right),
         };
         let (before, pipe_status) = (state.status, state.pipe_status.clone());
-        let (mut states, mut outcomes) = (self.test_command(state, left, site), Vec::new());
+        let (mut states, mut outcomes) = (self.test_command(state, left, site), States::new());
         set_aside(&mut states, &mut outcomes);
         let (passed, failed) = self.split(states, None, Test::Explicit);
         let (going_on, done) = if matches!(condition, Condition::And(..)) {

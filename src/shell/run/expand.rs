@@ -3,6 +3,8 @@
 
 use std::rc::Rc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Interpreter, States};
 use crate::shell::arithmetic;
 use crate::shell::pattern::Glob;
@@ -21,21 +23,22 @@ pub struct Prepared {
     pub status: Option<Status>,
 }
 
-type Paths = Vec<(State, Prepared)>;
+type Paths = SmallVec<[(State, Prepared); 2]>;
 
 impl<'a> Interpreter<'a> {
     /// Runs the substitutions in `words`, then `then` on each path that comes out of them.
-    pub(super) fn expanding(
+    pub(super) fn expanding<'w>(
         &mut self,
         state: State,
-        words: &[&Word],
+        words: impl IntoIterator<Item = &'w Word>,
         mut then: impl FnMut(&mut Self, State, &Prepared) -> States,
     ) -> States {
-        if !words.iter().any(|word| word.parts.iter().any(may_fork)) {
+        let mut words = words.into_iter().filter(|word| word.parts.iter().any(may_fork)).peekable();
+        if words.peek().is_none() {
             return then(self, state, &Prepared::default());
         }
-        let mut outcomes = Vec::new();
-        let mut paths = vec![(state, Prepared::default())];
+        let mut outcomes = States::new();
+        let mut paths = smallvec![(state, Prepared::default())];
         for word in words {
             paths = self.prepare(paths, word, &mut outcomes);
         }
@@ -74,9 +77,11 @@ impl<'a> Interpreter<'a> {
             prepared
         };
         match part {
-            Part::Literal { .. } => vec![(state, prepared)],
-            Part::Arithmetic(word) => self.prepare(vec![(state, prepared)], word, stuck),
-            Part::Process { is_input: false, .. } => vec![(state, with("/dev/null".into(), None))],
+            Part::Literal { .. } => smallvec![(state, prepared)],
+            Part::Arithmetic(word) => self.prepare(smallvec![(state, prepared)], word, stuck),
+            Part::Process { is_input: false, .. } => {
+                smallvec![(state, with("/dev/null".into(), None))]
+            }
             Part::Command { body, .. } | Part::Process { body, .. } => {
                 let before = (state.status, state.pipe_status.clone(), state.last_command);
                 let mut paths = Paths::new();
@@ -123,9 +128,9 @@ impl<'a> Interpreter<'a> {
                     }
                     _ => {}
                 }
-                words
-                    .into_iter()
-                    .fold(vec![(state, prepared)], |paths, word| self.prepare(paths, word, stuck))
+                words.into_iter().fold(smallvec![(state, prepared)], |paths, word| {
+                    self.prepare(paths, word, stuck)
+                })
             }
         }
     }
@@ -169,8 +174,10 @@ pub enum Piece {
     Boundary,
 }
 
+pub type Pieces = SmallVec<[Piece; 4]>;
+
 impl Expander<'_, '_> {
-    pub fn pieces(&mut self, word: &Word, out: &mut Vec<Piece>) {
+    pub fn pieces(&mut self, word: &Word, out: &mut Pieces) {
         for part in &word.parts {
             match part {
                 Part::Literal { text, quoted: true } => out.push(Piece::Quoted(text.clone())),
@@ -213,20 +220,25 @@ impl Expander<'_, '_> {
         self.pattern(word, "")
     }
 
-    /// One string in which the `special` characters are escaped wherever they were quoted.
+    /// One string in which the `special` punctuation marks are escaped wherever they were quoted.
     pub fn pattern(&mut self, word: &Word, special: &str) -> Text {
+        let is_special = |text: &str| {
+            let mut marks = text.bytes().filter(u8::is_ascii_punctuation);
+            !special.is_empty() && marks.any(|mark| special.as_bytes().contains(&mark))
+        };
         if let [Part::Literal { text, .. }] = word.parts.as_slice()
-            && !text.contains(|c| c == '~' || special.contains(c))
+            && !text.starts_with('~')
+            && !is_special(text)
         {
             return text.clone();
         }
-        let mut pieces = Vec::new();
+        let mut pieces = Pieces::new();
         self.pieces(word, &mut pieces);
         let mut joined = Text::default();
-        for piece in pieces {
+        for piece in pieces.drain(..) {
             match piece {
                 Piece::Boundary => joined.push_char(' '),
-                Piece::Quoted(text) if text.contains(|c| special.contains(c)) => {
+                Piece::Quoted(text) if is_special(&text) => {
                     joined.taint |= text.taint;
                     for c in text.chars() {
                         joined.push_str(if special.contains(c) { "\\" } else { "" });
@@ -256,10 +268,10 @@ impl Expander<'_, '_> {
 
     fn split_all(&mut self, words: &[Word], names_files: bool) -> Vec<Text> {
         let mut fields = Fields { done: Vec::with_capacity(words.len()), ..Fields::default() };
-        let mut pieces = Vec::new();
+        let mut pieces = Pieces::new();
         for word in words {
-            if let [Part::Literal { text, .. }] = word.parts.as_slice()
-                && !text.bytes().any(|byte| byte == b'*' || byte == b'~')
+            if let [Part::Literal { text, quoted }] = word.parts.as_slice()
+                && (*quoted || !text.starts_with('~') && !text.contains('*'))
             {
                 fields.done.push(text.clone());
                 continue;
@@ -352,7 +364,11 @@ impl Fields {
         // Whether white space has just ended a field, so that a separator after it adds no empty one.
         let mut just_ended = false;
         while !rest.is_empty() && self.done.len() <= MAX_FIELDS {
-            let end = rest.find(|c| separators.contains(c)).unwrap_or(rest.len());
+            let end = match *separators.as_bytes() {
+                [a @ ..0x80, b @ ..0x80, c] => memchr::memchr3(a, b, c, rest.as_bytes()),
+                _ => rest.find(|c| separators.contains(c)),
+            };
+            let end = end.unwrap_or(rest.len());
             if end > 0 {
                 let field = text.part(&rest[..end]);
                 let is_any = self.current.is_none() && field.is_only(|c| c == hole::ANY);

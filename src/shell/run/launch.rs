@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 use super::script::Code;
 use super::variables::DEFAULT_PATH;
 use super::{Gap, Interpreter, States, Unrunnable};
@@ -28,11 +30,13 @@ impl Interpreter<'_> {
         site: Option<Site>,
         caller: Caller,
     ) -> States {
-        let Some(program) = args.first() else { return vec![state.with_status(Status::SUCCESS)] };
+        let Some(program) = args.first() else {
+            return smallvec![state.with_status(Status::SUCCESS)];
+        };
         // A script may start itself without end.
         if self.depth >= super::MAX_DEPTH - 1 {
             self.observed.reach(super::Limit::Depth(super::MAX_DEPTH));
-            return vec![state.with_status(Status::ANY)];
+            return smallvec![state.with_status(Status::ANY)];
         }
         self.depth += 1;
         let outcomes = match self.find_program(&state, program) {
@@ -93,7 +97,7 @@ impl Interpreter<'_> {
             self.observed.unrunnable.push((site, path, why));
         }
         state.marks |= Marks::BROKEN;
-        vec![state.with_status(Status::exit(status))]
+        smallvec![state.with_status(Status::exit(status))]
     }
 
     fn launch_file(
@@ -152,7 +156,7 @@ impl Interpreter<'_> {
             Err(unchanged) => state = *unchanged,
         }
         if name.is_empty() {
-            return vec![state.with_status(Status::exit(127))];
+            return smallvec![state.with_status(Status::exit(127))];
         } else if name.chars().all(hole::is_hole) {
             self.observed.gap(site, Gap::DynamicCode);
         } else if name.ends_with(".sh") {
@@ -165,7 +169,7 @@ impl Interpreter<'_> {
             && !args[0].contains('/')
         {
             self.observed.looked = true;
-            return Vec::new();
+            return States::new();
         }
         self.simply(state, args, site, |process, host| host.run(process))
     }
@@ -183,7 +187,7 @@ impl Interpreter<'_> {
             return self.run_shell(state, Code::Inline(&script), options, &args[0], operands, site);
         };
         if letters.contains('n') {
-            return vec![state.with_status(Status::ANY)];
+            return smallvec![state.with_status(Status::ANY)];
         }
         if letters.contains('c') {
             let is_unread = |parsed: Rc<crate::shell::syntax::Program>| !parsed.reads_arguments;
@@ -236,7 +240,7 @@ impl Interpreter<'_> {
                     functions: Rc::new(
                         exported.map(|(name, function)| (name.clone(), function.clone())).collect(),
                     ),
-                    name: name.clone(),
+                    name: Rc::new(name.clone()),
                     arguments: Rc::new(arguments.to_vec()),
                     options,
                     directory: state.shell.directory.clone(),

@@ -1,5 +1,7 @@
 //! Loops: unrolled while they are decided, then widened until nothing new appears.
 
+use smallvec::smallvec;
+
 use super::{Interpreter, States, with_status};
 use crate::shell::state::{Flow, State, Value};
 use crate::shell::syntax::{Block, Word};
@@ -34,11 +36,11 @@ impl Interpreter<'_> {
         let mut exits = Exits::default();
         let entering = with_status(states, Status::SUCCESS).collect();
         let recurring = self.repeat(entering, &mut exits, 0, |this, mut states, exits| {
-            let mut going_on = Vec::new();
+            let mut going_on = States::new();
             // The loop's status is that of its body, which the condition overwrites.
             while let Some(status) = states.first().map(|state| state.status) {
-                let group = states.extract_if(.., |state| state.status == status).collect();
-                let mut left = Vec::new();
+                let group = states.drain_filter(|state| state.status == status).collect();
+                let mut left = States::new();
                 let (passed, failed) = this.within(
                     |context| context.in_loop_condition = true,
                     |this| this.condition(condition, group, &mut left),
@@ -51,7 +53,7 @@ impl Interpreter<'_> {
             if !step.is_empty() {
                 states = this.each(states, |this, state| {
                     let status = state.status;
-                    with_status(this.block(step, vec![state]), status).collect()
+                    with_status(this.block(step, smallvec![state]), status).collect()
                 });
             }
             states
@@ -76,7 +78,7 @@ impl Interpreter<'_> {
             let items = state.shell.arguments.to_vec();
             return self.iterate(state, variable, &items, body);
         };
-        self.expanding(state, &words.iter().collect::<Vec<_>>(), |this, mut state, prepared| {
+        self.expanding(state, words, |this, mut state, prepared| {
             let items = this.expander(&mut state, prepared).list(words);
             this.iterate(state, variable, &items, body)
         })
@@ -84,7 +86,7 @@ impl Interpreter<'_> {
 
     fn iterate(&mut self, state: State, variable: &str, items: &[Text], body: &Block) -> States {
         let mut exits = Exits::default();
-        let mut states = vec![state.with_status(Status::SUCCESS)];
+        let mut states = smallvec![state.with_status(Status::SUCCESS)];
         for item in items {
             let is_many = item.is_any_words();
             let value =
@@ -96,7 +98,7 @@ impl Interpreter<'_> {
                 exits.sort(this.block(body, states))
             };
             if is_many {
-                let mut done = Vec::new();
+                let mut done = States::new();
                 // Whether a list that comes from the failed reply is empty, we cannot tell.
                 let may_end = !item.taint.contains(Taint::REPLY);
                 self.observed.looked |= !may_end;
@@ -144,7 +146,7 @@ impl Interpreter<'_> {
                 crate::shell::merge::merge(&mut states, 1);
             }
             recurring.extend(
-                states.extract_if(.., |state| seen.iter().any(|earlier| earlier.is_same(state))),
+                states.drain_filter(|state| seen.iter().any(|earlier| earlier.is_same(state))),
             );
             if states.is_empty() {
                 break;
@@ -154,7 +156,7 @@ impl Interpreter<'_> {
                 exits.after.append(&mut states);
                 break;
             }
-            seen.extend_from_slice(&states);
+            seen.extend(states.iter().cloned());
             let (left_before, entered) = (exits.after.len() + exits.passing(), states.len());
             states = round(self, states, exits);
             self.merge(&mut states);
@@ -171,7 +173,7 @@ impl Interpreter<'_> {
 impl Exits {
     /// Takes the states that leave the loop, and gives back those that go round again.
     fn sort(&mut self, states: States) -> States {
-        let mut again = Vec::new();
+        let mut again = States::new();
         for mut state in states {
             let (flow, list) = match state.flow {
                 Flow::Normal | Flow::Continue(1) => (Flow::Normal, &mut again),

@@ -18,13 +18,15 @@ mod wrappers;
 
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 pub use launch::is_shell;
 pub use observe::{Gap, Limit, Observations, UncalledFunction, Unrunnable};
 pub use subshell::SHELL_PID;
 
 use super::merge::{MAX_ALIKE, merge};
 use super::process::{Context, Focus};
-use super::state::{Flow, Options, State};
+use super::state::{Flow, Options, State, States};
 use super::syntax::{Command, Programs, Statement};
 use super::{Environment, Event, Host, Marks, Process, Site, Status, Taint, Text};
 
@@ -34,8 +36,6 @@ pub const MAX_STEPS: usize = 200_000;
 pub const MAX_STATES: usize = 128;
 /// How deep commands may nest at run time, through functions, sourced files and child shells.
 pub const MAX_DEPTH: usize = 400;
-
-type States = Vec<State>;
 
 /// What to run.
 #[derive(Clone, Copy)]
@@ -114,7 +114,7 @@ impl<'a> Interpreter<'a> {
                 continue;
             }
             state.flow = Flow::Normal;
-            let (passed, failed) = self.split(vec![state], None, Test::Implicit);
+            let (passed, failed) = self.split(smallvec![state], None, Test::Implicit);
             endings.extend(passed.into_iter().chain(failed));
         }
         if self.earlier.is_none() {
@@ -125,7 +125,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn block(&mut self, block: &[Statement], mut states: States) -> States {
-        let mut left = Vec::new();
+        let mut left = States::new();
         for statement in block {
             self.prune(statement, &mut states);
             if states.is_empty() {
@@ -155,9 +155,7 @@ impl<'a> Interpreter<'a> {
             };
             let has_called = |state: &State| state.marks.intersects(Marks::CALLED | Marks::SERVED);
             self.dropped_paths += states
-                .extract_if(.., |state| {
-                    has_called(state) && state.marks.intersects(focus.settled_by)
-                })
+                .drain_filter(|state| has_called(state) && state.marks.intersects(focus.settled_by))
                 .count();
             states.retain(|state| has_called(state) || !is_past());
         }
@@ -200,7 +198,7 @@ impl<'a> Interpreter<'a> {
         {
             states = self.each(states, |this, state| match matters(&state) {
                 true => this.exit_on_error(state, statement.site),
-                false => vec![state],
+                false => smallvec![state],
             });
         }
         self.merge(&mut states);
@@ -232,7 +230,7 @@ impl<'a> Interpreter<'a> {
         } else {
             self.each(states, |this, state| {
                 this.redirected(state, &statement.redirects, true, |this, state| {
-                    this.command(statement, vec![state])
+                    this.command(statement, smallvec![state])
                 })
             })
         };
@@ -257,7 +255,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn exit_on_error(&mut self, state: State, site: Option<Site>) -> States {
-        let (mut states, failed) = self.split(vec![state], site, Test::Implicit);
+        let (mut states, failed) = self.split(smallvec![state], site, Test::Implicit);
         for state in failed {
             for mut state in self.error_trap(state) {
                 if state.flow == Flow::Normal && state.has(Options::ERREXIT) {
@@ -271,7 +269,7 @@ impl<'a> Interpreter<'a> {
 
     /// Sorts states by whether their status is 0, and marks what each learnt of the failure.
     fn split(&mut self, states: States, site: Option<Site>, test: Test) -> (States, States) {
-        let (mut passed, mut failed) = (Vec::new(), Vec::new());
+        let (mut passed, mut failed) = (States::new(), States::new());
         for mut state in states {
             let Status { taint, .. } = state.status;
             let truth = state.status.truth();
@@ -322,7 +320,7 @@ impl<'a> Interpreter<'a> {
         {
             return step(self, state);
         }
-        let mut outcomes = Vec::with_capacity(states.len());
+        let mut outcomes = States::new();
         for state in states {
             outcomes.append(&mut step(self, state));
         }
@@ -367,14 +365,14 @@ impl<'a> Interpreter<'a> {
             &mut Process { state: &mut state, environment, args, site, context, step },
             self.host,
         );
-        vec![state]
+        smallvec![state]
     }
 }
 
 /// Moves the states that do not go on to the next statement; says whether there were any.
 fn set_aside(states: &mut States, left: &mut States) -> bool {
     let before = left.len();
-    left.extend(states.extract_if(.., |state| state.flow != Flow::Normal));
+    left.extend(states.drain_filter(|state| state.flow != Flow::Normal));
     left.len() > before
 }
 

@@ -1,6 +1,6 @@
 //! The operations of `${...}`.
 
-use super::expand::{Expander, Piece};
+use super::expand::{Expander, Piece, Pieces};
 use super::variables::{count, element, into_elements};
 use crate::shell::arithmetic::Number;
 use crate::shell::pattern::{Glob, not};
@@ -78,7 +78,7 @@ impl Expander<'_, '_> {
         if operator == b'+' { not(is_missing) } else { is_missing }
     }
 
-    pub fn parameter(&mut self, parameter: &Parameter, quoted: bool, out: &mut Vec<Piece>) {
+    pub fn parameter(&mut self, parameter: &Parameter, quoted: bool, out: &mut Pieces) {
         let subject = self.subject(parameter);
         let subject = match (&parameter.operation, subject) {
             (Operation::Default { operator, colon, word }, subject) => {
@@ -100,7 +100,7 @@ impl Expander<'_, '_> {
             }
             (Operation::Slice { offset, length }, Subject::Many { mut elements, joined }) => {
                 if parameter.index.is_none() {
-                    elements.insert(0, self.state.shell.name.clone());
+                    elements.insert(0, (*self.state.shell.name).clone());
                 }
                 let is_open = count(elements.iter()).known().is_none();
                 let range =
@@ -150,7 +150,7 @@ impl Expander<'_, '_> {
         parameter: &Parameter,
         subject: Subject,
         (operator, colon, word): (u8, bool, &Word),
-        out: &mut Vec<Piece>,
+        out: &mut Pieces,
     ) -> Option<Subject> {
         let taint = if let Subject::One(text) = &subject { text.taint } else { Taint::empty() };
         let value = match (operator, is_missing(&subject, colon)) {

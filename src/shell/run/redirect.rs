@@ -17,8 +17,8 @@ impl Interpreter<'_> {
         if redirects.is_empty() {
             return body(self, state);
         }
-        let targets: Vec<_> = redirects.iter().map(|redirect| &redirect.target).collect();
-        self.expanding(state, &targets, |this, mut state, prepared| {
+        let targets = redirects.iter().map(|redirect| &redirect.target);
+        self.expanding(state, targets, |this, mut state, prepared| {
             let outputs = state.outputs.clone();
             let reads = redirects.iter().any(|redirect| redirect.descriptor == 0);
             let input = reads.then(|| state.input.clone());
@@ -31,7 +31,7 @@ impl Interpreter<'_> {
                 matches!(redirect.target.parts.first(), Some(Part::Literal { text, .. }) if text.starts_with("/dev/tcp/"))
             });
             let refused = (connects || !opened).then(|| state.clone().with_status(Status::FAILURE));
-            let mut outcomes = if opened { body(this, state) } else { Vec::new() };
+            let mut outcomes = if opened { body(this, state) } else { States::new() };
             outcomes.extend(refused);
             for state in outcomes.iter_mut().filter(|_| restore) {
                 for redirect in redirects {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 use super::{Gap, Interpreter, States, UncalledFunction, Unrunnable};
 use crate::shell::state::{File, Flow, Options, State, Value};
 use crate::shell::syntax::Program;
@@ -62,7 +64,7 @@ impl Interpreter<'_> {
         site: Option<Site>,
     ) -> States {
         let Some((path, arguments)) = operands.split_first() else {
-            return vec![state.with_status(Status::exit(2))];
+            return smallvec![state.with_status(Status::exit(2))];
         };
         let file = match self.find_program(&state, path).1 {
             File::Unknown => state.file(self.environment, path),
@@ -74,7 +76,7 @@ impl Interpreter<'_> {
             _ => {
                 self.observed.gap(site, Gap::UnseenLibrary(path.to_string()));
                 state.shell_mut().options |= Options::UNSEEN_FUNCTIONS;
-                return vec![state.with_status(Status::SUCCESS)];
+                return smallvec![state.with_status(Status::SUCCESS)];
             }
         };
         let outer = state.shell.clone();
@@ -99,7 +101,7 @@ impl Interpreter<'_> {
     fn run_code(&mut self, state: State, code: Code, site: Option<Site>) -> States {
         let (Code::Inline(text) | Code::File(_, text)) = code;
         if self.is_exhausted() {
-            return vec![state.with_status(Status::ANY)];
+            return smallvec![state.with_status(Status::ANY)];
         }
         if text.trim().chars().all(hole::is_hole) && !text.trim().is_empty() {
             return self.run_unknown(state, text, site, Gap::DynamicCode);
@@ -127,8 +129,8 @@ impl Interpreter<'_> {
         };
         self.load(&program, &state);
         match program.body.is_empty() {
-            true => vec![state.with_status(Status::SUCCESS)],
-            false if program.tests.is_empty() => self.block(&program.body, vec![state]),
+            true => smallvec![state.with_status(Status::SUCCESS)],
+            false if program.tests.is_empty() => self.block(&program.body, smallvec![state]),
             false => self.run_bats(state, &program),
         }
     }
@@ -143,7 +145,7 @@ impl Interpreter<'_> {
         self.observed.gap(site, gap);
         let sink = state.outputs.get(1).clone();
         state.write(&sink, &Text::unknown().tainted(text.taint));
-        vec![state.with_status(Status::ANY.tainted(text.taint))]
+        smallvec![state.with_status(Status::ANY.tainted(text.taint))]
     }
 
     fn load(&mut self, program: &Rc<Program>, state: &State) {

@@ -1,6 +1,8 @@
 //! Commands that run in a copy of the shell: subshells, pipelines, substitutions and background
 //! jobs. Traps are here too, since they fire when such a copy ends.
 
+use smallvec::smallvec;
+
 use super::{Interpreter, States, set_aside};
 use crate::shell::state::{Flow, Options, Sink, State};
 use crate::shell::syntax::{Block, Statement};
@@ -53,12 +55,12 @@ impl Interpreter<'_> {
     fn exit_trap(&mut self, mut state: State) -> States {
         match state.shell_mut().exit_trap.take() {
             Some(action) if state.flow != Flow::Forever => self.trap(state, &action),
-            _ => vec![state],
+            _ => smallvec![state],
         }
     }
 
     pub(super) fn error_trap(&mut self, mut state: State) -> States {
-        let Some(action) = state.shell.error_trap.clone() else { return vec![state] };
+        let Some(action) = state.shell.error_trap.clone() else { return smallvec![state] };
         state.shell_mut().error_trap = None;
         let mut outcomes = self.trap(state, &action);
         for state in &mut outcomes {
@@ -91,7 +93,8 @@ impl Interpreter<'_> {
         let outputs = state.outputs.clone();
         let called_before = state.marks & Marks::CALLED_HERE;
         state.marks -= Marks::CALLED_HERE;
-        state.outputs.set(1, Sink::Capture(state.captures.len().min(255) as u8));
+        let sink = Sink::Capture(state.captures.len().min(255) as u8);
+        state.outputs.set(1, sink);
         state.captures.push(Text::default());
         let finish = |mut state: State| {
             let mut printed = state.captures.pop().unwrap_or_default();
@@ -115,7 +118,7 @@ impl Interpreter<'_> {
                     state.shell_mut().options -= Options::ERREXIT;
                 }
                 match body.as_slice() {
-                    [] => vec![state.with_status(Status::SUCCESS)],
+                    [] => smallvec![state.with_status(Status::SUCCESS)],
                     [only] if only.is_bare_input() => {
                         this.redirected(state, &only.redirects, true, |this, state| {
                             this.launch(
@@ -126,8 +129,8 @@ impl Interpreter<'_> {
                             )
                         })
                     }
-                    [only] if !only.background => this.unchecked(only, vec![state]),
-                    _ => this.block(body, vec![state]),
+                    [only] if !only.background => this.unchecked(only, smallvec![state]),
+                    _ => this.block(body, smallvec![state]),
                 }
             })
         })
@@ -136,7 +139,7 @@ impl Interpreter<'_> {
     pub(super) fn pipeline(&mut self, mut state: State, stages: &[Statement]) -> States {
         let input = state.input.clone();
         state.pipe_status.clear();
-        let (mut states, mut stuck) = (vec![state], Vec::new());
+        let (mut states, mut stuck) = (smallvec![state], States::new());
         for (index, stage) in stages.iter().enumerate() {
             states = self
                 .each(states, |this, state| this.stage(state, stage, index + 1 == stages.len()));
@@ -165,7 +168,7 @@ impl Interpreter<'_> {
 
     fn stage(&mut self, mut state: State, stage: &Statement, is_last: bool) -> States {
         let earlier = std::mem::take(&mut state.pipe_status);
-        let run = |this: &mut Self, state| this.unchecked(stage, vec![state]);
+        let run = |this: &mut Self, state| this.unchecked(stage, smallvec![state]);
         let mut outcomes = match is_last {
             true if state.has(Options::LASTPIPE) => run(self, state),
             true => self.subshell(state, run),
@@ -184,7 +187,7 @@ impl Interpreter<'_> {
     pub(super) fn background(&mut self, statement: &Statement, mut state: State) -> States {
         let input = std::mem::take(&mut state.input);
         let job = |this: &mut Self| {
-            this.subshell(state, |this, state| this.unchecked(statement, vec![state]))
+            this.subshell(state, |this, state| this.unchecked(statement, smallvec![state]))
         };
         let mut outcomes = self.within(|context| context.aside = true, job);
         for state in &mut outcomes {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 use super::expand::Expander;
 use super::subshell::SHELL_PID;
 use super::{Interpreter, States, set_aside};
@@ -18,7 +20,7 @@ impl Expander<'_, '_> {
         let shell = &self.state.shell;
         let scalar = |text: Text| Some(Value::Scalar(text));
         if let Ok(position) = name.parse::<usize>() {
-            let Some(index) = position.checked_sub(1) else { return scalar(shell.name.clone()) };
+            let Some(index) = position.checked_sub(1) else { return scalar((*shell.name).clone()) };
             let open = shell.arguments.iter().take(position).find(|word| word.is_any_words());
             let argument = open
                 .map(|word| Text::unknown().tainted(word.taint))
@@ -46,7 +48,7 @@ impl Expander<'_, '_> {
             "IFS" => scalar(" \t\n".into()),
             "OPTIND" => scalar("1".into()),
             "PWD" => scalar(shell.directory.as_str().into()),
-            "BASH_SOURCE" => scalar(shell.name.clone()),
+            "BASH_SOURCE" => scalar((*shell.name).clone()),
             "RANDOM" | "SECONDS" | "LINENO" | "UID" | "EUID" | "PPID" | "BASHPID" => {
                 scalar(hole::NUMBER.into())
             }
@@ -202,12 +204,10 @@ pub fn into_elements(value: Value) -> Vec<(Name, Text)> {
 
 /// `None` if that element is unset.
 pub fn element(value: Value, key: &str) -> Option<Text> {
-    if let Value::Scalar(text) = &value
-        && key == "0"
-    {
-        return Some(text.clone());
-    }
-    let mut elements = into_elements(value).into_iter();
+    let mut elements = match value {
+        Value::Scalar(text) if key == "0" => return Some(text),
+        value => into_elements(value).into_iter(),
+    };
     let (_, found) = elements.find(|(other, text)| other == key || text.is_any_words())?;
     Some(if found.is_any_words() { Text::unknown().tainted(found.taint) } else { found })
 }
@@ -231,13 +231,13 @@ impl Interpreter<'_> {
         assignments: &[Assignment],
         mut before_each: impl FnMut(&mut State, &str),
     ) -> States {
-        let (mut states, mut left) = (vec![state], Vec::new());
+        let (mut states, mut left) = (smallvec![state], States::new());
         for (index, assignment) in assignments.iter().enumerate() {
             let is_last = index + 1 == assignments.len();
             let none_substitutes =
                 || assignments.iter().flat_map(Assignment::words).all(|word| !word.substitutes());
             states = self.each(states, |this, state| {
-                this.expanding(state, &assignment.words(), |this, mut state, prepared| {
+                this.expanding(state, assignment.words(), |this, mut state, prepared| {
                     let value = this.expander(&mut state, prepared).assignment(assignment);
                     if state.flow == Flow::Normal {
                         before_each(&mut state, &assignment.name);
@@ -249,7 +249,7 @@ impl Interpreter<'_> {
                             state.status
                         });
                     }
-                    vec![state]
+                    smallvec![state]
                 })
             });
             set_aside(&mut states, &mut left);
@@ -266,7 +266,7 @@ impl Interpreter<'_> {
         words: &[Word],
         assignments: &[Assignment],
     ) -> States {
-        self.expanding(state, &words.iter().collect::<Vec<_>>(), |this, mut state, prepared| {
+        self.expanding(state, words, |this, mut state, prepared| {
             let fields = this.expander(&mut state, prepared).fields(words);
             let line = Grammar::new("", "").parse(&fields);
             if line.has(&["f", "F", "p"]) {
@@ -275,7 +275,7 @@ impl Interpreter<'_> {
                     builtin == "export" || line.has(&["x"]),
                     &line.operands,
                 );
-                return vec![state.with_status(status)];
+                return smallvec![state.with_status(status)];
             }
             let is_local = matches!(builtin, "local" | "declare" | "typeset") && !line.has(&["g"]);
             let environment = this.environment;

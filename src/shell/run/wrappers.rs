@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 use super::launch::Caller;
 use super::script::Code;
 use super::{Interpreter, States, Test, set_aside, with_status};
@@ -70,7 +72,7 @@ impl Interpreter<'_> {
             "run" if in_bats => self.bats_run(state, operands, site),
             "skip" if in_bats => {
                 state.flow = Flow::Exit;
-                vec![state.with_status(Status::SUCCESS)]
+                smallvec![state.with_status(Status::SUCCESS)]
             }
             // Bitnami's images define these two for their charts.
             "retry_while" if !operands.is_empty() => self.retry_while(state, &operands[0], site),
@@ -176,7 +178,8 @@ impl Interpreter<'_> {
                 }
             }
         };
-        let (mut states, mut outcomes) = (vec![state.with_status(Status::SUCCESS)], Vec::new());
+        let (mut states, mut outcomes) =
+            (smallvec![state.with_status(Status::SUCCESS)], States::new());
         for args in &commands {
             states = self.each(states, |this, state| {
                 let so_far = state.status;
@@ -206,7 +209,7 @@ impl Interpreter<'_> {
     /// Tries the command until it succeeds, and fails if it never does. Two tries show all that twelve would.
     fn retry_while(&mut self, state: State, command: &Text, site: Option<Site>) -> States {
         let args: Vec<_> = command.split_whitespace().map(|word| command.part(word)).collect();
-        let (mut states, mut outcomes) = (vec![state], Vec::new());
+        let (mut states, mut outcomes) = (smallvec![state], States::new());
         for _ in 0..2 {
             let test = |context: &mut super::Context| {
                 (context.in_condition, context.in_loop_condition) = (true, true)

@@ -267,15 +267,13 @@ impl Command {
 }
 
 impl Assignment {
-    pub fn words(&self) -> Vec<&Word> {
-        let mut words: Vec<_> = self.index.iter().collect();
-        match &self.value {
-            Assigned::Scalar(word) => words.push(word),
-            Assigned::Array(elements) => {
-                words.extend(elements.iter().flat_map(|(key, value)| key.iter().chain([value])));
-            }
-        }
-        words
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
+        let (scalar, elements) = match &self.value {
+            Assigned::Scalar(word) => (Some(word), &[][..]),
+            Assigned::Array(elements) => (None, elements.as_slice()),
+        };
+        let elements = elements.iter().flat_map(|(key, value)| key.iter().chain([value]));
+        self.index.iter().chain(scalar).chain(elements)
     }
 }
 
