@@ -10,6 +10,9 @@ use crate::source::Span;
 
 const LINE_BREAKS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
 
+/// How many bytes of ASCII are counted at once. The count must fit in a byte.
+const STRETCH: usize = 128;
+
 impl Node {
     /// Where a range of this scalar's value is written in `source`, the text of its file. A range
     /// with nothing visible in it gives the whole node.
@@ -20,7 +23,7 @@ impl Node {
     fn try_locate(&self, source: &str, range: Range<usize>) -> Option<Span> {
         let Value::Text(value, style) = &self.value else { return None };
         let count = |text: &str| match text.is_ascii() {
-            true => text.bytes().filter(|&byte| is_visible(byte.into())).count(),
+            true => text.as_bytes().chunks(STRETCH).map(count_visible).sum(),
             false => text.chars().filter(|&c| is_visible(c)).count(),
         };
         let before = count(value.get(..range.start)?);
@@ -37,6 +40,11 @@ impl Node {
 
 fn is_visible(c: char) -> bool {
     !c.is_whitespace()
+}
+
+fn count_visible(stretch: &[u8]) -> usize {
+    let is_blank = |byte: u8| (byte == b' ') | (b'\t'..=b'\r').contains(&byte);
+    stretch.iter().map(|&byte| u8::from(!is_blank(byte))).sum::<u8>().into()
 }
 
 /// Skips what precedes the value: an anchor, a tag, comments, a quote or a block's header line.
@@ -71,14 +79,13 @@ impl Decoder<'_> {
     /// Passes quickly over up to `count` visible characters, while whole stretches need no decoding.
     /// Gives how many are left.
     fn skip_plain(&mut self, mut count: usize) -> usize {
-        const STRETCH: usize = 64;
         let is_quoted = matches!(self.style, Style::SingleQuoted | Style::DoubleQuoted);
         while !is_quoted
             && count >= STRETCH
             && let Some(stretch) =
                 self.written.get(self.at..self.at + STRETCH).filter(|stretch| stretch.is_ascii())
         {
-            count -= stretch.bytes().filter(|&byte| is_visible(byte.into())).count();
+            count -= count_visible(stretch.as_bytes());
             self.at += STRETCH;
         }
         count

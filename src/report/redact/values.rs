@@ -116,22 +116,23 @@ fn names(secrets: &[Location]) -> FxHashSet<&str> {
     let mut seen = FxHashSet::default();
     let files = secrets.iter().filter(|secret| seen.insert(Arc::as_ptr(&secret.file)));
     let mut names = FxHashSet::default();
-    for secret in files {
-        let mut in_metadata = false;
-        for line in secret.file.text.lines() {
-            if !line.starts_with([' ', '#']) && !line.is_empty() {
-                in_metadata = line.starts_with("metadata:");
-            }
-            if !in_metadata {
-                continue;
-            }
-            for field in line.split([',', '{', '}']) {
-                if let Some(("name" | "namespace", name)) = field.trim().split_once(": ") {
-                    let name = name.trim_matches(['"', '\'', ' ']);
-                    names.extend(name.split('-').chain([name]));
-                }
+    for line in files.flat_map(|secret| metadata_lines(&secret.file.text)) {
+        for field in line.split([',', '{', '}']) {
+            if let Some(("name" | "namespace", name)) = field.trim().split_once(": ") {
+                let name = name.trim_matches(['"', '\'', ' ']);
+                names.extend(name.split('-').chain([name]));
             }
         }
     }
     names
+}
+
+/// The lines of each top-level `metadata`.
+fn metadata_lines(text: &str) -> impl Iterator<Item = &str> {
+    let starts = memchr::memmem::find_iter(text.as_bytes(), "metadata:");
+    starts.filter(|&at| at == 0 || text[..at].ends_with('\n')).flat_map(|at| {
+        let is_inside = |line: &&str| line.is_empty() || line.starts_with([' ', '#']);
+        let mut lines = text[at..].lines();
+        lines.next().into_iter().chain(lines.take_while(is_inside))
+    })
 }
