@@ -199,3 +199,61 @@ impl Environment for Recorder<'_> {
         paths
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::conduct::Setting;
+
+    struct Variables([(&'static str, &'static str); 2]);
+
+    impl Environment for Variables {
+        fn variable(&self, name: &str) -> Option<Text> {
+            self.0.iter().find(|(own, _)| *own == name).map(|&(_, value)| value.into())
+        }
+
+        fn file(&self, _: &str) -> File {
+            File::Unknown
+        }
+
+        fn has_file_named(&self, _: &str) -> bool {
+            false
+        }
+
+        fn paths(&self) -> Vec<&str> {
+            Vec::new()
+        }
+    }
+
+    fn conduct(
+        memory: &Memory,
+        script: &str,
+        read: &'static str,
+        other: &'static str,
+    ) -> Arc<Conduct> {
+        let subject =
+            Subject { words: vec![Text::written(script, 0)], setting: Setting::Unattached };
+        let environment = Variables([("READ", read), ("OTHER", other)]);
+        memory.conduct(subject, &environment, &mut Programs::default())
+    }
+
+    #[test]
+    fn only_what_was_read_calls_for_another_analysis() {
+        let memory = Memory::default();
+        let run = |read, other| conduct(&memory, "curl $READ", read, other);
+        let first = run("a", "a");
+        assert!(!Arc::ptr_eq(&first, &run("b", "a")));
+        assert!(Arc::ptr_eq(&first, &run("a", "b")));
+    }
+
+    #[test]
+    fn what_is_kept_is_bounded() {
+        let memory = Memory::default();
+        let first = Arc::downgrade(&conduct(&memory, "true", "", ""));
+        assert!(first.upgrade().is_some());
+        for number in 0..10 {
+            conduct(&memory, &format!("true {number}{}", " ".repeat(MAX_BYTES / 8)), "", "");
+        }
+        assert!(first.upgrade().is_none());
+    }
+}

@@ -77,7 +77,7 @@ impl State {
             || self.outputs != other.outputs
             || tell_apart(&self.input, &other.input)
             || self.captures.iter().zip(&other.captures).any(|(a, b)| tell_apart(a, b))
-            || self.files.iter().any(files_differ)
+            || !Rc::ptr_eq(&self.files, &other.files) && self.files.iter().any(files_differ)
             || !Rc::ptr_eq(&self.shell, &other.shell)
                 && self.shell.is_worth_keeping_from(&other.shell)
     }

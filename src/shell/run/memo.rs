@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Interpreter, States};
 use crate::shell::process::Context;
-use crate::shell::state::State;
+use crate::shell::state::{State, Used};
 use crate::shell::{Marks, Origin, Text};
 
 const MAX_REMEMBERED: usize = 256;
@@ -15,7 +15,24 @@ pub struct Remembered {
     /// Both with nothing captured and no trail, so that what the script adds stands alone.
     start: State,
     outcomes: States,
+    used: Used,
     steps: RangeInclusive<usize>,
+}
+
+impl Remembered {
+    /// Inherited variables that the script never used may differ.
+    fn starts_like(&self, state: &State) -> bool {
+        let (ours, theirs) = (&self.start.shell.variables, &state.shell.variables);
+        // An exit trap is yet to run, and may read any variable.
+        if ours == theirs || self.outcomes.iter().any(|state| state.shell.exit_trap.is_some()) {
+            return self.start.is_same(state);
+        }
+        ours.agree_on(theirs, &self.used) && {
+            let mut state = state.clone();
+            state.shell_mut().variables = ours.clone();
+            self.start.is_same(&state)
+        }
+    }
 }
 
 impl Interpreter<'_> {
@@ -35,17 +52,18 @@ impl Interpreter<'_> {
         let (captures, trail) =
             (std::mem::replace(&mut state.captures, blank), std::mem::take(&mut state.trail));
         let is_same = |known: &&Remembered| {
-            known.script == script && known.context == self.context && known.start.is_same(&state)
+            known.script == script && known.context == self.context && known.starts_like(&state)
         };
         let mut outcomes = match self.remembered.iter().find(is_same) {
             Some(known) => {
                 self.observed.replays.push((known.steps.clone(), self.observed.steps));
+                state.shell.variables.use_again(&known.used);
                 known.outcomes.clone()
             }
             None => {
                 let first_step = self.observed.steps + 1;
                 let dropped_before = self.dropped_paths;
-                let outcomes = run(self, state.clone());
+                let (outcomes, used) = state.shell.variables.watch(|| run(self, state.clone()));
                 // A script that deals with its call's failure itself does so for every caller.
                 if self.dropped_paths > dropped_before
                     && outcomes.iter().all(|state| !state.marks.contains(Marks::CALLED))
@@ -60,6 +78,7 @@ impl Interpreter<'_> {
                     context: self.context,
                     start: state,
                     outcomes: outcomes.clone(),
+                    used,
                     steps,
                 });
                 outcomes

@@ -108,17 +108,20 @@ pub fn count_spaces(bytes: &[u8]) -> usize {
 }
 
 fn is_ordinary(text: &str) -> bool {
-    let is_printable = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n') | (byte == b'\t');
+    const PART: usize = 64;
+    let bytes = text.as_bytes();
+    let is_printable = |byte: u8| {
+        (b' '..=b'~').contains(&byte) | (byte == b'\n') | (byte == b'\r') | (byte == b'\t')
+    };
     // Without a branch in it, the compiler checks many bytes at once.
     let is_plain = |part: &[u8]| part.iter().fold(true, |all, &byte| all & is_printable(byte));
-    let is_allowed = |at: usize| match text.as_bytes()[at..] {
-        [b'\r', b'\n', ..] => true,
-        [byte @ ..0x80, ..] => is_printable(byte),
+    let is_allowed = |at: usize| match bytes[at] {
+        byte @ ..0x80 => is_printable(byte),
         _ => text.get(at..).is_none_or(|rest| !rest.starts_with(is_special)),
     };
-    const PART: usize = 64;
-    let mut parts = text.as_bytes().chunks(PART).zip((0..).step_by(PART));
+    let mut parts = bytes.chunks(PART).zip((0..).step_by(PART));
     parts.all(|(part, start)| is_plain(part) || (start..start + part.len()).all(is_allowed))
+        && memchr::memchr_iter(b'\r', bytes).all(|at| bytes.get(at + 1) == Some(&b'\n'))
 }
 
 /// Outside ASCII: what libyaml refuses, skips, or takes for a line break.

@@ -6,6 +6,7 @@ mod differential;
 mod jobs;
 mod limits;
 mod probes;
+mod repeats;
 mod runnable;
 mod trace;
 

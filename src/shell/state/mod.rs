@@ -1,14 +1,17 @@
 //! All that the interpreter knows at one point of one path.
 
+mod variables;
+
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use bitflags::bitflags;
 use compact_str::CompactString;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+
+pub use variables::{Pair, Used, Value, Variable, Variables};
 
 use super::syntax::{Name, Statement};
 use super::{Event, Marks, Site, Status, Text, Trail};
@@ -102,99 +105,6 @@ impl Eq for Function {}
 impl PartialEq for Function {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.body, &other.body) && self.exported == other.exported
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Variable {
-    pub value: Value,
-    pub exported: bool,
-    /// `declare -i`
-    pub integer: bool,
-    /// `declare -A`
-    pub associative: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Value {
-    #[default]
-    Unset,
-    Scalar(Text),
-    /// Keys and elements. A last element of `hole::WORDS` stands for any number of them.
-    Array(Vec<(Name, Text)>),
-}
-
-impl Value {
-    pub fn list(elements: impl IntoIterator<Item = Text>) -> Self {
-        let keys = (0..).map(|index| Name::from(Text::number(index).as_str()));
-        Self::Array(keys.zip(elements).collect())
-    }
-}
-
-/// The variables that differ from the container's environment. They are sorted by a 64-bit hash
-/// of the name, which stands for it: states are copied and compared at every step.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Variables(Rc<Vec<(u64, Rc<Variable>)>>);
-
-/// A variable in two states, either of which may lack it.
-pub type Pair<'v> = (Option<&'v Rc<Variable>>, Option<&'v Rc<Variable>>);
-
-impl Variables {
-    fn position(&self, name: &str) -> (u64, Result<usize, usize>) {
-        let key = FxBuildHasher.hash_one(name);
-        (key, self.0.binary_search_by_key(&key, |(key, _)| *key))
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Rc<Variable>> {
-        self.position(name).1.ok().map(|index| &self.0[index].1)
-    }
-
-    /// `None` goes back to whatever the environment holds.
-    pub fn set(&mut self, name: &str, variable: Option<Rc<Variable>>) {
-        let (key, position) = self.position(name);
-        match (position, variable) {
-            (Ok(index), Some(variable)) => Rc::make_mut(&mut self.0)[index].1 = variable,
-            (Ok(index), None) => drop(Rc::make_mut(&mut self.0).remove(index)),
-            (Err(index), Some(variable)) => {
-                Rc::make_mut(&mut self.0).insert(index, (key, variable))
-            }
-            (Err(_), None) => {}
-        }
-    }
-
-    pub fn exported(&self) -> Self {
-        let exported = self.0.iter().filter(|(_, variable)| variable.exported);
-        Self(Rc::new(exported.cloned().collect()))
-    }
-
-    /// Every variable of either side.
-    pub fn pairs<'v>(&'v self, other: &'v Self) -> impl Iterator<Item = (u64, Pair<'v>)> {
-        let (mut ours, mut theirs) = (self.0.as_slice(), other.0.as_slice());
-        std::iter::from_fn(move || {
-            let key = match (ours, theirs) {
-                ([(a, _), ..], [(b, _), ..]) => *a.min(b),
-                ([(key, _), ..], []) | ([], [(key, _), ..]) => *key,
-                ([], []) => return None,
-            };
-            let take = |side: &mut &'v [(u64, Rc<Variable>)]| match *side {
-                [(next, variable), rest @ ..] if *next == key => {
-                    *side = rest;
-                    Some(variable)
-                }
-                _ => None,
-            };
-            Some((key, (take(&mut ours), take(&mut theirs))))
-        })
-    }
-
-    pub fn combined(&self, other: &Self, combine: impl Fn(Pair) -> Option<Rc<Variable>>) -> Self {
-        let mut all = Vec::with_capacity(self.len().max(other.len()));
-        all.extend(self.pairs(other).filter_map(|(key, pair)| Some((key, combine(pair)?))));
-        Self(Rc::new(all))
     }
 }
 
