@@ -12,6 +12,7 @@ use super::kubelet::expand_references;
 use super::texts::{Known, Texts};
 use crate::kube::{Content, Contents, Declared, Mount, Variable};
 use crate::shell::{Environment, File, Runnable, Text, base_name, hole, normalize_path};
+use crate::source::Sources;
 
 const ACCOUNT_DIRECTORIES: [&str; 2] = [
     "/var/run/secrets/kubernetes.io/serviceaccount/",
@@ -32,7 +33,7 @@ pub struct Leftovers<'r> {
     /// By volume name and path within it.
     files: BTreeMap<(CompactString, CompactString), File>,
     /// Where their text was written.
-    pub texts: Known<'r>,
+    texts: Known<'r>,
 }
 
 /// With its value, if that refers to other variables.
@@ -41,7 +42,7 @@ type Variables<'r> = FxHashMap<CompactString, (Variable<'r>, Option<Text>)>;
 /// Variables and files are gathered on first use, since most commands need neither.
 pub struct ContainerView<'a, 'r> {
     pub contents: Contents<'r>,
-    pub texts: &'a Texts<'r, 'a>,
+    pub texts: Texts<'r, 'a>,
     leftovers: Rc<Leftovers<'r>>,
     variables: OnceCell<Variables<'r>>,
     tree: OnceCell<Tree<'r>>,
@@ -64,12 +65,15 @@ fn relative<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
 }
 
 impl<'a, 'r> ContainerView<'a, 'r> {
-    pub fn new(
-        contents: Contents<'r>,
-        texts: &'a Texts<'r, 'a>,
-        leftovers: Rc<Leftovers<'r>>,
-    ) -> Self {
+    pub fn new(contents: Contents<'r>, sources: &'a Sources, leftovers: Rc<Leftovers<'r>>) -> Self {
+        let texts = Texts::new(sources, leftovers.texts.clone());
         Self { contents, texts, leftovers, variables: OnceCell::new(), tree: OnceCell::new() }
+    }
+
+    /// Between entry points, so that a probe and its twin give their texts the same numbers.
+    pub fn forget_texts(&mut self) {
+        self.texts.go_back_to(&self.leftovers.texts);
+        self.variables.take();
     }
 
     pub fn declared(&self, name: &str) -> Option<&Variable<'r>> {
@@ -109,13 +113,11 @@ impl<'a, 'r> ContainerView<'a, 'r> {
                 .map(|mount| (normalize_path("", mount.path), mount))
                 .collect();
             mounts.sort_by_key(|(path, _)| path.len());
-            let mut files = BTreeMap::new();
+            let (mut files, user) = (BTreeMap::new(), self.contents.user());
             for (directory, mount) in &mounts {
                 files.retain(|path: &CompactString, _| relative(path, directory).is_none());
                 for file in &mount.files {
-                    let runnable = match [4, 1]
-                        .map(|permission| self.contents.is_permitted(file.mode, permission))
-                    {
+                    let runnable = match [4, 1].map(|permission| user.may(permission, file.mode)) {
                         [false, _] => Runnable::NotReadable,
                         [true, false] => Runnable::NotExecutable,
                         [true, true] => Runnable::Yes,

@@ -25,7 +25,6 @@ pub use request::*;
 
 use self::container::{ContainerView, Leftovers};
 use self::study::{Results, Study};
-use self::texts::Texts;
 use crate::kube::{Contents, Release, Workload};
 use crate::source::{Sources, Span};
 
@@ -65,13 +64,12 @@ fn entry_points<'r>(
     for &workload in workloads {
         let mut leftovers = Rc::<Leftovers>::default();
         for container in workload.containers() {
-            let (contents, found) = (Contents { release, workload, container }, leftovers.clone());
+            let contents = Contents { release, workload, container };
+            let mut view = ContainerView::new(contents, sources, leftovers.clone());
             for kind in kubelet::KINDS {
-                // Each starts afresh, so that a probe and its twin give their texts the same numbers.
-                let texts = Texts::new(sources, found.texts.clone());
-                let view = ContainerView::new(contents, &texts, found.clone());
                 if let Some(launch) = kubelet::launch(&view, kind) {
                     study.entry(&view, launch, &mut leftovers);
+                    view.forget_texts();
                 }
             }
         }

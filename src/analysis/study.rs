@@ -11,10 +11,8 @@ use super::kubelet::Launch;
 use super::texts::Texts;
 use super::trial::{Verdict, Witness};
 use super::{Broken, Call, Entry, Memory, Mistake, NeverFails, Script, Step, public};
-use crate::kube::Contents;
-use crate::shell::{
-    Environment, Event, Gap, Marks, Programs, Site, Text, Unrunnable, base_name, hole,
-};
+use crate::kube::{Content, Contents};
+use crate::shell::{Environment, Event, Gap, Marks, Programs, Site, Unrunnable, base_name, hole};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -56,7 +54,7 @@ impl<'m, 'r> Study<'m, 'r> {
         launch: Launch,
         leftovers: &mut Rc<Leftovers<'r>>,
     ) {
-        let (Contents { workload, container, .. }, texts) = (view.contents, view.texts);
+        let (Contents { workload, container, .. }, texts) = (view.contents, &view.texts);
         let entry = Entry { workload, container, kind: launch.kind };
         let mut script = Script::new(workload.object, Some(entry), launch.span);
         script.unexpanded = launch.unexpanded;
@@ -83,11 +81,12 @@ impl<'m, 'r> Study<'m, 'r> {
     pub fn unattached(
         &mut self,
         script: Script<'r>,
-        text: Text,
+        content: &Content<'r>,
         environment: &dyn Environment,
         texts: &Texts<'r, '_>,
     ) {
-        let subject = Subject { words: vec![text], setting: Setting::Unattached };
+        let words = vec![Rc::unwrap_or_clone(texts.of(content))];
+        let subject = Subject { words, setting: Setting::Unattached };
         let conduct = self.memory.conduct(subject, environment, &mut self.programs);
         self.add(script, &conduct, texts);
     }

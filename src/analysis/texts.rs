@@ -53,6 +53,10 @@ impl<'r, 's> Texts<'r, 's> {
         self.known.borrow().clone()
     }
 
+    pub fn go_back_to(&mut self, known: &Known<'r>) {
+        self.known.get_mut().clone_from(known);
+    }
+
     pub fn of_node(&self, node: &'r Node) -> Rc<Text> {
         self.of(&Content::Written { node, holder: None })
     }

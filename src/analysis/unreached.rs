@@ -12,7 +12,7 @@ use super::study::{Results, Study};
 use super::texts::{Known, Texts};
 use super::{Memory, Script};
 use crate::kube::{Content, Contents, Object, Release};
-use crate::shell::{Environment, is_shell};
+use crate::shell::is_shell;
 use crate::source::{Sources, Span};
 
 pub fn scripts<'r>(
@@ -37,18 +37,17 @@ pub fn scripts<'r>(
                 continue;
             }
             let texts = Texts::new(sources, Known::default());
-            let text = texts.of(&content);
-            if is_shell_script(key, &text) {
-                let mounters = mounters.get_or_init(|| mounters_by_config_map(release));
-                let mounter = mounters.get(&(object.namespace.as_str(), object.name.as_str()));
-                let view =
-                    mounter.map(|&contents| ContainerView::new(contents, &texts, Rc::default()));
-                study.unattached(
-                    Script::new(object, None, span),
-                    (*text).clone(),
-                    view.as_ref().map_or(&Nowhere as &dyn Environment, |view| view),
-                    &texts,
-                );
+            if !is_shell_script(key, &texts.of(&content)) {
+                continue;
+            }
+            let script = Script::new(object, None, span);
+            let mounters = mounters.get_or_init(|| mounters_by_config_map(release));
+            match mounters.get(&(object.namespace.as_str(), object.name.as_str())) {
+                Some(&contents) => {
+                    let view = ContainerView::new(contents, sources, Rc::default());
+                    study.unattached(script, &content, &view, &view.texts);
+                }
+                None => study.unattached(script, &content, &Nowhere, &texts),
             }
         }
         study.results

@@ -44,7 +44,11 @@ impl Batch {
 
     /// The release and its previous state.
     pub fn releases(&self, context: &[Arc<Manifest>]) -> (Release, Option<Release>) {
-        let copy = |object: &Object, reviewed| Object { reviewed, ..object.clone() };
+        let copy = |object: &Object, reviewed| {
+            let mut copy = object.clone();
+            copy.reviewed = reviewed;
+            copy
+        };
         // The context comes first, so that the release's own definition of an object stands.
         let context = || context.iter().flat_map(|file| &file.objects).map(|o| copy(o, false));
         let own = self.members.iter().flat_map(|(file, parts)| file.objects.iter().zip(parts));

@@ -263,23 +263,37 @@ impl<'r> Contents<'r> {
         object.data().next().is_some()
     }
 
-    /// Whether the container's user has a permission (4 to read, 1 to execute) on a mounted file,
-    /// which root owns. Where the image picks the user or the group, it has the benefit of the doubt.
-    pub fn is_permitted(&self, mode: i64, permission: i64) -> bool {
+    /// Where the image picks the user or the group, the container has the benefit of the doubt.
+    pub fn user(&self) -> User {
+        let contexts = [self.container.node, self.workload.spec].map(|it| &it["securityContext"]);
         let setting = |key: &str| {
-            let own = &self.container.node["securityContext"][key];
-            if own.is_null() { &self.workload.spec["securityContext"][key] } else { own }
+            let own = &contexts[0][key];
+            if own.is_null() { &contexts[1][key] } else { own }
         };
-        let is_root = setting("runAsUser")
-            .as_int()
-            .map_or(setting("runAsNonRoot").as_bool() != Some(true), |user| user == 0);
-        if is_root {
+        let may_be_root = setting("runAsNonRoot").as_bool() != Some(true);
+        User {
+            is_root: setting("runAsUser").as_int().map_or(may_be_root, |user| user == 0),
+            is_in_root_group: setting("runAsGroup").as_int().is_none_or(|group| group == 0),
+            has_volume_group: !setting("fsGroup").is_null(),
+        }
+    }
+}
+
+/// Whom a container runs as.
+pub struct User {
+    is_root: bool,
+    is_in_root_group: bool,
+    has_volume_group: bool,
+}
+
+impl User {
+    /// Whether it has a permission (4 to read, 1 to execute) on a mounted file, which root owns.
+    pub fn may(&self, permission: i64, mode: i64) -> bool {
+        if self.is_root {
             return permission == 4 || mode & 0o111 != 0;
         }
-        let has_volume_group = !setting("fsGroup").is_null();
-        let in_group =
-            has_volume_group || setting("runAsGroup").as_int().is_none_or(|group| group == 0);
-        let mode = if has_volume_group { mode | 0o440 } else { mode };
+        let in_group = self.has_volume_group || self.is_in_root_group;
+        let mode = if self.has_volume_group { mode | 0o440 } else { mode };
         mode & permission != 0 || in_group && mode & (permission << 3) != 0
     }
 }

@@ -24,6 +24,9 @@ pub struct Object {
     /// False for objects that exist in the cluster but draw no findings.
     pub reviewed: bool,
     pub pods: Option<Arc<[Template]>>,
+    /// Several rules ask these of every object, and few objects have them.
+    is_annotated: bool,
+    is_owned: bool,
 }
 
 /// The objects in one document: itself, or the items of a List. None if it is not Kubernetes.
@@ -58,6 +61,8 @@ fn collect(node: &Node, list: Option<&Node>, template: Option<&Arc<str>>, out: &
         template: template.cloned(),
         reviewed: true,
         pods: templates_in(kind, node),
+        is_annotated: !metadata["annotations"].entries().is_empty(),
+        is_owned: !metadata["ownerReferences"].items().is_empty(),
     });
 }
 
@@ -77,7 +82,11 @@ impl Object {
     }
 
     pub fn annotation(&self, key: &str) -> Option<CompactString> {
-        self.metadata_value("annotations", key)
+        self.is_annotated.then(|| self.metadata_value("annotations", key))?
+    }
+
+    pub fn owner_references(&self) -> &[Node] {
+        if self.is_owned { self.node["metadata"]["ownerReferences"].items() } else { &[] }
     }
 
     /// A key with no value is present, and empty.
@@ -87,7 +96,8 @@ impl Object {
 
     /// The Helm events on which this object is a hook, in lower case; none for an ordinary one.
     pub fn helm_events(&self) -> Vec<String> {
-        let list = self.annotation("helm.sh/hook").unwrap_or_default().to_lowercase();
+        let Some(list) = self.annotation("helm.sh/hook") else { return Vec::new() };
+        let list = list.to_lowercase();
         let events = list.split(',').map(str::trim).filter(|event| !event.is_empty());
         events
             .map(|event| if event == "test-success" { "test" } else { event }.to_owned())

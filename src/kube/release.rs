@@ -2,11 +2,13 @@
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::access::{infer_namespace, is_cluster_scoped};
 use super::{Object, Workload};
 
-type Index = FxHashMap<CompactString, Vec<usize>>;
+type Positions = SmallVec<[usize; 2]>;
+type Index = FxHashMap<CompactString, Positions>;
 
 #[derive(Debug)]
 pub struct Release {
@@ -27,6 +29,7 @@ impl Release {
         let namespace = namespace.or_else(|| infer_namespace(&objects));
         let namespace = CompactString::from(namespace.unwrap_or("default"));
         let (mut by_name, mut by_kind) = (Index::default(), Index::default());
+        by_name.reserve(objects.len());
         let mut by_place: FxHashMap<_, Index> = FxHashMap::default();
         for (index, object) in objects.iter_mut().enumerate() {
             if is_cluster_scoped(object) {
@@ -88,7 +91,7 @@ impl Release {
 
     fn select<'r>(
         &'r self,
-        indexes: Option<&'r Vec<usize>>,
+        indexes: Option<&'r Positions>,
         kind: &str,
     ) -> impl Iterator<Item = &'r Object> {
         let candidates = indexes.into_iter().flatten().map(|&index| &self.objects[index]);

@@ -30,9 +30,12 @@ impl Node {
         let inside = count(value.get(range)?);
         let written = source.get(self.span.range())?;
         let mut visible = Decoder { written, style: *style, at: body_start(written, *style) };
-        let before = visible.skip_plain(before);
-        let first = visible.nth(before).filter(|_| inside > 0)?;
-        let last = visible.take(inside - 1).last().unwrap_or(first.clone());
+        visible.pass(before)?;
+        let first = visible.next().filter(|_| inside > 0)?;
+        let last = inside
+            .checked_sub(2)
+            .and_then(|between| visible.pass(between).and_then(|()| visible.next()));
+        let last = last.unwrap_or(first.clone());
         let base = self.span.start as usize;
         Some(Span::new(self.span.file, base + first.start..base + last.end))
     }
@@ -76,19 +79,27 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    /// Passes quickly over up to `count` visible characters, while whole stretches need no decoding.
-    /// Gives how many are left.
-    fn skip_plain(&mut self, mut count: usize) -> usize {
-        let is_quoted = matches!(self.style, Style::SingleQuoted | Style::DoubleQuoted);
-        while !is_quoted
-            && count >= STRETCH
-            && let Some(stretch) =
-                self.written.get(self.at..self.at + STRETCH).filter(|stretch| stretch.is_ascii())
-        {
-            count -= count_visible(stretch.as_bytes());
-            self.at += STRETCH;
+    /// Passes over `count` visible characters, by whole stretches where those need no decoding.
+    fn pass(&mut self, mut count: usize) -> Option<()> {
+        let escape = match self.style {
+            Style::SingleQuoted => Some(b'\''),
+            Style::DoubleQuoted => Some(b'\\'),
+            Style::Plain | Style::Block => None,
+        };
+        while count > 0 {
+            let rest = self.written.as_bytes().get(self.at..)?;
+            let stretch = &rest[..count.min(STRETCH).min(rest.len())];
+            let length = escape.and_then(|escape| memchr::memchr(escape, stretch));
+            let stretch = &stretch[..length.unwrap_or(stretch.len())];
+            if stretch.is_empty() || !stretch.is_ascii() {
+                self.next()?;
+                count -= 1;
+            } else {
+                count -= count_visible(stretch);
+                self.at += stretch.len();
+            }
         }
-        count
+        Some(())
     }
 }
 

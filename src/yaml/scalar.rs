@@ -34,9 +34,16 @@ fn typed(text: &str) -> Option<Value> {
         "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
             Some(Value::Bool(false))
         }
-        _ if matches!(text.as_bytes()[0], b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),
+        _ if may_be_number(text) => number(text),
         _ => None,
     }
+}
+
+fn may_be_number(text: &str) -> bool {
+    matches!(
+        text.as_bytes(),
+        [b'0'..=b'9' | b'.', ..] | [b'+' | b'-', b'0'..=b'9' | b'.' | b'_', ..]
+    )
 }
 
 fn number(text: &str) -> Option<Value> {

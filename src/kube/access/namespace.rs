@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::is_cluster_scoped;
 use crate::kube::availability::references;
@@ -23,7 +23,7 @@ pub fn infer_namespace(objects: &[Object]) -> Option<&str> {
         return only_namespace(&namespaced);
     }
     let defined: FxHashSet<_> = namespaced.iter().map(|object| identity(object)).collect();
-    let mut mentioned = FxHashSet::default();
+    let mut mentioned = FxHashSet::with_capacity_and_hasher(objects.len(), FxBuildHasher);
     let mut in_use = FxHashSet::default();
     for object in objects {
         mentioned.extend(mentions_in_binding(object));
@@ -49,7 +49,7 @@ pub fn infer_namespace(objects: &[Object]) -> Option<&str> {
         *votes.entry(namespace).or_default() += usize::from(is_wanted);
     }
     // A namespace is ruled out if two objects would become one in it.
-    for &(kind, name, namespace) in &defined {
+    for &(kind, name, namespace) in defined.iter().filter(|(.., at)| !at.is_empty()) {
         if defined.contains(&(kind, name, "")) {
             votes.remove(namespace);
         }

@@ -5,7 +5,6 @@ use std::ptr;
 use rustc_hash::FxHashMap;
 
 use crate::kube::{Object, Release};
-use crate::yaml::Node;
 
 /// Kind, namespace and name.
 type Id<'r> = (&'r str, &'r str, &'r str);
@@ -17,10 +16,6 @@ const MAX_OWNER_DEPTH: usize = 8;
 pub fn is_live(object: &Object) -> bool {
     let is_set = |key| object.node["metadata"][key].to_text().is_some_and(|text| !text.is_empty());
     is_set("uid") || is_set("resourceVersion")
-}
-
-pub fn owner_references(object: &Object) -> &[Node] {
-    object.node["metadata"]["ownerReferences"].items()
 }
 
 /// A Pod or Job that has ended, and so will start no container again.
@@ -54,7 +49,7 @@ impl<'r> Inventory<'r> {
     pub fn new(release: &'r Release) -> Self {
         let mut by_owner: FxHashMap<Id, Vec<_>> = FxHashMap::default();
         for object in release.objects() {
-            for owner in owner_references(object) {
+            for owner in object.owner_references() {
                 let id = (owner["kind"].str(), object.namespace.as_str(), owner["name"].str());
                 by_owner.entry(id).or_default().push(object);
             }
@@ -125,7 +120,7 @@ impl<'r> Inventory<'r> {
     /// The last of the object's chain of owners that the release holds: itself, if it holds none.
     pub fn top_owner(&self, object: &'r Object) -> &'r Object {
         let owner_of = |object: &&'r Object| {
-            owner_references(object).iter().find_map(|owner| {
+            object.owner_references().iter().find_map(|owner| {
                 self.get(owner["kind"].str(), &object.namespace, owner["name"].str())
             })
         };

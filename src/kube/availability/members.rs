@@ -1,7 +1,7 @@
 //! The StatefulSet and pods of an Etcd, and the Secrets that they mount.
 
 use super::etcd::{Etcd, TlsBlock};
-use super::inventory::{Inventory, has_ended, is_live, is_scaled_to_zero, owner_references};
+use super::inventory::{Inventory, has_ended, is_live, is_scaled_to_zero};
 use super::{MountedKind, Reference, references};
 use crate::kube::{Object, Workload};
 
@@ -28,7 +28,7 @@ impl<'r> Members<'r> {
             all.filter(move |object| object.kind == kind)
         };
         let is_free = |set: &&Object| {
-            owner_references(set)
+            set.owner_references()
                 .iter()
                 .all(|owner| owner["kind"].str() != "Etcd" || owner["name"].str() == etcd.name)
         };
@@ -95,7 +95,7 @@ fn mounts_of_spec(etcd: Etcd<'_>) -> Vec<Mount<'_>> {
 }
 
 pub fn is_made_by_druid(object: &Object) -> bool {
-    owner_references(object).iter().any(|owner| owner["kind"].str() == "Etcd")
+    object.owner_references().iter().any(|owner| owner["kind"].str() == "Etcd")
         || object.annotation("gardener.cloud/owner-type").is_some_and(|kind| kind == "etcd")
         || is_managed_by_druid(object)
 }

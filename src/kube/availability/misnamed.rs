@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inventory::{Inventory, owner_references};
+use super::inventory::Inventory;
 use super::mentions::mentions;
 use super::needs::{Need, needs};
 use super::producers::Products;
@@ -122,7 +122,7 @@ fn is_read_in_place(object: &Object) -> bool {
     let mut labels = object.node["metadata"]["labels"].entries().iter();
     let is_for_sidecar =
         labels.any(|it| it.key.contains("dashboard") || it.key.contains("datasource"));
-    is_special || is_for_sidecar || !owner_references(object).is_empty()
+    is_special || is_for_sidecar || !object.owner_references().is_empty()
 }
 
 /// Whether the object has the keys that the reference asks for.

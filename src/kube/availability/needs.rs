@@ -5,7 +5,7 @@ use std::ptr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::etcd::{Etcd, copy_task_secrets};
-use super::inventory::{Inventory, has_ended, is_scaled_to_zero, owner_references};
+use super::inventory::{Inventory, has_ended, is_scaled_to_zero};
 use super::members::Members;
 use super::{Reference, references};
 use crate::kube::{Object, Workload};
@@ -62,7 +62,7 @@ pub fn needs<'r>(state: &Inventory<'r>) -> Vec<Need<'r>> {
 /// Pods of one owner belong together, even where the dump leaves that owner out.
 fn family<'r>(need: &Need<'r>) -> (&'r str, &'r str, &'r str) {
     let Object { kind, namespace, name, .. } = need.owner;
-    match owner_references(need.owner).first().filter(|_| kind == "Pod") {
+    match need.owner.owner_references().first().filter(|_| kind == "Pod") {
         Some(absent) => (absent["kind"].str(), namespace, absent["name"].str()),
         None => (kind, namespace, name),
     }
@@ -72,7 +72,7 @@ fn family<'r>(need: &Need<'r>) -> (&'r str, &'r str, &'r str) {
 fn is_history(object: &Object) -> bool {
     match object.kind.as_str() {
         "ControllerRevision" => true,
-        "ReplicaSet" => is_scaled_to_zero(object) && !owner_references(object).is_empty(),
+        "ReplicaSet" => is_scaled_to_zero(object) && !object.owner_references().is_empty(),
         _ => has_ended(object),
     }
 }

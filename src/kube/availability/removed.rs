@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 use super::etcd::Etcd;
-use super::inventory::{Inventory, is_live, owner_references};
+use super::inventory::{Inventory, is_live};
 use super::members::{Members, earlier_mounts};
 use super::needs::{Consumer, Need, needs};
 use super::producers::Products;
@@ -101,7 +101,7 @@ fn deletion_by_deploying(
     consumer: Option<&Object>,
     helm_releases: &FxHashSet<CompactString>,
 ) -> Option<Deletion> {
-    if !owner_references(object).is_empty() {
+    if !object.owner_references().is_empty() {
         return None;
     }
     let deployed_as = consumer.and_then(|consumer| consumer.annotation(HELM_RELEASE));

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::etcd::Etcd;
 use super::gardener;
-use super::inventory::owner_references;
 use crate::kube::{Object, Release, Workload};
 use crate::source::Span;
 use crate::yaml::{Entry, Node};
@@ -104,7 +103,7 @@ pub fn bad_declarations(release: &Release) -> Vec<BadDeclaration<'_>> {
                 None
             }
             // Controllers copy annotations to what they make.
-            _ if !owner_references(object).is_empty() => None,
+            _ if !object.owner_references().is_empty() => None,
             None if can_declare => {
                 let mut templates = Workload::all_in(object).into_iter();
                 templates

@@ -3,8 +3,8 @@
 mod credentials;
 mod values;
 
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -19,11 +19,15 @@ const MASK: &str = "***";
 /// How far from a place a line is read. No more is ever shown, and one line may be megabytes long.
 const REACH: usize = 2000;
 
+type Ranges = Vec<Range<usize>>;
+
 pub struct Redactor {
     secrets: Vec<Location>,
     /// By file name, sorted and disjoint.
-    ranges: FxHashMap<String, Vec<Range<usize>>>,
-    values: OnceLock<Values>,
+    ranges: FxHashMap<String, Ranges>,
+    values: OnceCell<Values>,
+    /// What was found in each text. A report quotes one line many times.
+    found: RefCell<FxHashMap<(String, Style), Ranges>>,
 }
 
 /// A line that is safe to show, in three parts.
@@ -41,7 +45,7 @@ impl Redactor {
             ranges.entry(secret.file.name.clone()).or_default().push(secret.range.clone());
         }
         ranges.values_mut().for_each(merge);
-        Self { secrets, ranges, values: OnceLock::new() }
+        Self { secrets, ranges, values: OnceCell::new(), found: RefCell::default() }
     }
 
     /// A message or a table cell, masked and on one line.
@@ -120,9 +124,12 @@ impl Redactor {
     }
 
     fn find(&self, text: &str, style: Style) -> Vec<Range<usize>> {
-        let mut found = credentials::find(text, style);
-        found.extend(self.values.get_or_init(|| Values::new(&self.secrets)).find(text));
-        found
+        let search = || {
+            let mut found = credentials::find(text, style);
+            found.extend(self.values.get_or_init(|| Values::new(&self.secrets)).find(text));
+            found
+        };
+        self.found.borrow_mut().entry((text.into(), style)).or_insert_with(search).clone()
     }
 }
 

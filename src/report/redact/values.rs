@@ -83,9 +83,10 @@ fn add(value: &str, values: &mut FxHashSet<String>) {
     if !value.contains('\n') {
         values.insert(value.to_owned());
     }
-    let words = value
-        .split(|character: char| character.is_whitespace() || "\"'`\\;,()".contains(character));
-    for word in words {
+    let words = value.split(|c: char| {
+        c.is_whitespace() || matches!(c, '"' | '\'' | '`' | '\\' | ';' | ',' | '(' | ')')
+    });
+    for word in words.filter(|word| word.len() >= DISTINCT) {
         if let Some((_, address)) = word.split_once("://") {
             values.extend((address.len() >= DISTINCT).then(|| address.to_owned()));
         }
@@ -116,9 +117,11 @@ fn names(secrets: &[Location]) -> FxHashSet<&str> {
     let mut seen = FxHashSet::default();
     let files = secrets.iter().filter(|secret| seen.insert(Arc::as_ptr(&secret.file)));
     let mut names = FxHashSet::default();
-    for line in files.flat_map(|secret| metadata_lines(&secret.file.text)) {
+    let lines = files.flat_map(|secret| metadata_lines(&secret.file.text));
+    for line in lines.filter(|line| line.contains("name")) {
         for field in line.split([',', '{', '}']) {
-            if let Some(("name" | "namespace", name)) = field.trim().split_once(": ") {
+            let value_of = |key| field.trim().strip_prefix(key);
+            if let Some(name) = value_of("name: ").or_else(|| value_of("namespace: ")) {
                 let name = name.trim_matches(['"', '\'', ' ']);
                 names.extend(name.split('-').chain([name]));
             }

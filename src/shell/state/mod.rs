@@ -227,12 +227,15 @@ impl State {
 
 pub fn normalize_path(base: &str, path: &str) -> CompactString {
     let is_odd = |pair: &[u8]| matches!(pair, b"//" | b"/.");
-    let is_normal =
-        path.starts_with('/') && !path.ends_with('/') && !path.as_bytes().windows(2).any(is_odd);
-    if base.is_empty() && is_normal {
-        return path.into();
-    }
     let mut normal = CompactString::with_capacity(base.len() + 1 + path.len());
+    normal.extend([base, if path.starts_with('/') { "" } else { "/" }, path]);
+    if normal.starts_with('/')
+        && !normal.ends_with('/')
+        && !normal.as_bytes().windows(2).any(is_odd)
+    {
+        return normal;
+    }
+    normal.clear();
     for segment in base.split('/').chain(path.split('/')) {
         match segment {
             "" | "." => {}

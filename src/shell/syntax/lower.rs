@@ -29,6 +29,7 @@ pub fn program(source: &Text) -> Lowered<Program> {
 
 fn named_codes(source: &str) -> Vec<u16> {
     let code = source.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let code = code.filter(|line| memchr::memchr2(b'4', b'5', line.as_bytes()).is_some());
     let words = code.flat_map(|line| line.split(|c: char| !c.is_ascii_digit()));
     let numbers = words.filter(|word| word.len() == 3).filter_map(|word| word.parse().ok());
     numbers.filter(|number| (400..600).contains(number)).collect()
