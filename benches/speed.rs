@@ -1,4 +1,4 @@
-//! Measures whole runs of probity, beside a bare pass of its YAML parser and the peers on PATH.
+//! Measures whole runs of probity, beside a bare pass of libyaml and the peers on PATH.
 //!
 //!     cargo bench -- [FOLDER_OF_RENDERS [CHART [HELM_ARGUMENT...]]]
 //!
@@ -10,16 +10,23 @@
 mod events;
 
 use std::error::Error;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 
 use wait4::Wait4;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// The bare parser gets the allocator that probity has.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const MIN_ROUNDS: usize = 9;
+const MAX_ROUNDS: usize = 101;
 const PROBITY: &str = env!("CARGO_BIN_EXE_probity");
 /// Makes this program the bare parser.
 const PARSE_ONLY: &str = "--parse-only";
@@ -46,7 +53,9 @@ fn main() -> Result<()> {
         return parse_only(folder.as_ref());
     }
     let scratch = tempfile::tempdir()?;
-    println!("| run | CPU ms | wall ms | peak MiB | CPU ratio |\n|---|--:|--:|--:|--:|");
+    println!(
+        "| run | CPU ms | wall ms | peak MiB | CPU ratio | its middle half |\n|---|--:|--:|--:|--:|--:|"
+    );
     if let Some((folder, rest)) = arguments.split_first() {
         renders(folder.as_ref(), scratch.path())?;
         if let Some((chart, helm_arguments)) = rest.split_first() {
@@ -68,63 +77,58 @@ fn parse_only(folder: &Path) -> Result<()> {
 }
 
 fn renders(folder: &Path, scratch: &Path) -> Result<()> {
-    let ours = measure("probity on the renders", &mut check(folder), None)?;
     let mut parser = Command::new(std::env::current_exe()?);
-    measure("the bare parser", parser.arg(PARSE_ONLY).arg(folder), Some(ours))?;
+    parser.arg(PARSE_ONLY).arg(folder);
+    let mut rivals = vec![("probity on the renders", check(folder)), ("the bare parser", parser)];
     if let Some(schemas) =
         std::env::var_os("KUBECONFORM_SCHEMAS").filter(|_| is_on_path("kubeconform"))
     {
         let mut kubeconform = Command::new("kubeconform");
         kubeconform.args(["-ignore-missing-schemas", "-schema-location"]).arg(schemas).arg(folder);
-        measure("kubeconform", &mut kubeconform, Some(ours))?;
+        rivals.push(("kubeconform", kubeconform));
     }
     if is_on_path("conftest") {
         let policy = scratch.join("empty.rego");
         fs::write(&policy, "package main\n")?;
         let mut conftest = Command::new("conftest");
         conftest.args(["test", "--policy"]).arg(policy).arg(folder);
-        measure("conftest, with an empty policy", &mut conftest, Some(ours))?;
+        rivals.push(("conftest, with an empty policy", conftest));
     }
-    Ok(())
+    compare(rivals)
 }
 
 fn one_chart(chart: &str, arguments: &[String], scratch: &Path) -> Result<()> {
+    let helm = |verb| {
+        let mut helm = Command::new("helm");
+        helm.args([verb, chart]).args(arguments);
+        helm
+    };
     let render = scratch.join("render.yaml");
-    let mut template = Command::new("helm");
-    if !template
-        .args(["template", chart])
-        .args(arguments)
-        .stdout(File::create(&render)?)
-        .status()?
-        .success()
-    {
+    if !helm("template").stdout(File::create(&render)?).status()?.success() {
         return Err(format!("helm cannot render {chart}").into());
     }
-    let ours = measure("probity on the chart's render", &mut check(&render), None)?;
-    measure(
-        "helm lint on the chart",
-        Command::new("helm").args(["lint", chart]).args(arguments),
-        Some(ours),
-    )?;
-    Ok(())
+    compare(vec![
+        ("probity on the chart's render", check(&render)),
+        ("helm lint on the chart", helm("lint")),
+    ])
 }
 
 /// Each workload has its own names and so its own scripts, which no cache can share.
 fn growth(scratch: &Path) -> Result<()> {
     let sound = WORKLOAD.replace("curl -sS", "curl -fsS") + BINDING;
     let most = (25_000_000 / sound.len()).next_multiple_of(10);
-    let mut smallest = None;
+    let mut releases = Vec::new();
     for count in [most / 10, most] {
-        let path = scratch.join("release.yaml");
+        let path = scratch.join(format!("{count}.yaml"));
         let mut file = BufWriter::new(File::create(&path)?);
         for number in 0..count {
             file.write_all(sound.replace("queue", &format!("q{number:04}")).as_bytes())?;
         }
         file.flush()?;
         let name = format!("{count} workloads, {:.1} MB", path.metadata()?.len() as f64 / 1e6);
-        smallest = smallest.or(Some(measure(&name, &mut check(&path), smallest)?));
+        releases.push((name, check(&path)));
     }
-    Ok(())
+    compare(releases)
 }
 
 fn check(path: &Path) -> Command {
@@ -138,25 +142,54 @@ fn is_on_path(program: &str) -> bool {
     std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }
 
-/// Prints the run with the median CPU time, and returns that time. A quick command runs more often.
-fn measure(name: &str, command: &mut Command, compared_with: Option<f64>) -> Result<f64> {
-    command.stdout(Stdio::null()).stderr(Stdio::null());
-    let (begun, mut runs) = (Instant::now(), Vec::new());
-    while runs.len() < 3 || (runs.len() < 51 && begun.elapsed().as_secs() < 3) {
+struct Run {
+    /// In milliseconds.
+    cpu: f64,
+    wall: f64,
+    peak_bytes: u64,
+    status: ExitStatus,
+}
+
+impl Run {
+    fn of(command: &mut Command) -> Result<Self> {
         let started = Instant::now();
-        let ended = command.spawn()?.wait4()?;
-        runs.push((ended.rusage.utime + ended.rusage.stime, started.elapsed(), ended));
+        let ended = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+        Ok(Self {
+            cpu: (ended.rusage.utime + ended.rusage.stime).as_secs_f64() * 1e3,
+            wall: started.elapsed().as_secs_f64() * 1e3,
+            peak_bytes: ended.rusage.maxrss,
+            status: ended.status,
+        })
     }
-    runs.sort_by_key(|&(cpu, ..)| cpu);
-    let (cpu, wall, ended) = &runs[runs.len() / 2];
-    let [cpu, wall] = [cpu, wall].map(|time| time.as_secs_f64() * 1e3);
-    // A peer that gives up early has not done the same work.
-    let failure =
-        if ended.status.success() { String::new() } else { format!(" ({})", ended.status) };
-    let ratio = compared_with.map_or(1.0, |theirs| cpu / theirs);
-    println!(
-        "| {name}{failure} | {cpu:.1} | {wall:.1} | {} | {ratio:.2} |",
-        ended.rusage.maxrss >> 20
-    );
-    Ok(cpu)
+}
+
+/// The commands take turns, so that a machine whose speed drifts does not favour one of them.
+fn compare(mut commands: Vec<(impl Display, Command)>) -> Result<()> {
+    let (begun, mut rounds) = (Instant::now(), Vec::new());
+    while rounds.len() < MIN_ROUNDS || (rounds.len() < MAX_ROUNDS && begun.elapsed().as_secs() < 10)
+    {
+        let round = commands.iter_mut().map(|(_, command)| Run::of(command));
+        rounds.push(round.collect::<Result<Vec<_>>>()?);
+    }
+    for (index, (name, _)) in commands.iter().enumerate() {
+        let sorted = |figure: fn(&Run, &Run) -> f64| {
+            let mut all: Vec<_> =
+                rounds.iter().map(|runs| figure(&runs[index], &runs[0])).collect();
+            all.sort_by(f64::total_cmp);
+            all
+        };
+        let quartile = |figure, nth: usize| sorted(figure)[(rounds.len() - 1) * nth / 4];
+        let cpu = quartile(|run, _| run.cpu, 2);
+        let wall = quartile(|run, _| run.wall, 2);
+        let peak = quartile(|run, _| run.peak_bytes as f64 / 1_048_576.0, 2);
+        let [low, ratio, high] =
+            [1, 2, 3].map(|nth| quartile(|run, first| run.cpu / first.cpu, nth));
+        // A peer that gives up early has not done the same work.
+        let failure = rounds.iter().map(|runs| runs[index].status).find(|status| !status.success());
+        let failure = failure.map_or(String::new(), |status| format!(" ({status})"));
+        println!(
+            "| {name}{failure} | {cpu:.1} | {wall:.1} | {peak:.0} | {ratio:.2} | {low:.2} to {high:.2} |"
+        );
+    }
+    Ok(())
 }
