@@ -55,7 +55,7 @@ pub fn launch(view: &ContainerView, kind: EntryKind) -> Option<Launch> {
     };
     let entry = parent.entry(kind.key())?;
     let words = Some(entry.value["exec"]["command"].items()).filter(|words| !words.is_empty())?;
-    Some(handler(view, kind, entry.key_span, words))
+    Some(handler(view, kind, entry.key_span(), words))
 }
 
 /// A probe is given only the literal values of `env`, as they are written. A hook is given nothing.
@@ -102,7 +102,7 @@ fn command(view: &ContainerView) -> Option<Launch> {
         words.map(|word| expand_references(&view.texts.of_node(word), |name| view.variable(name)));
     Some(Launch {
         kind: EntryKind::Command,
-        span: command.or(args)?.key_span,
+        span: command.or(args)?.key_span(),
         args: entrypoint.into_iter().chain(words).collect(),
         is_assumed: command.is_none(),
         unexpanded: Vec::new(),

@@ -78,7 +78,9 @@ fn check(session: &Session, baseline: Baseline) -> Outcome {
             Verdict { errors: vec![error], ..Verdict::default() }
         })
     };
-    let verdicts: Vec<_> = (0..input.batches.len()).into_par_iter().map(judge).collect();
+    // Releases tend to repeat the first one's scripts, so they wait until those are known.
+    let mut verdicts: Vec<_> = (0..input.batches.len()).take(1).map(judge).collect();
+    verdicts.par_extend((1..input.batches.len()).into_par_iter().map(judge));
 
     let mut ignores = Ignores::gather(input, &session.settings, &locator);
     let (mut standing, mut silenced) = (Vec::new(), Vec::new());

@@ -31,7 +31,8 @@ pub fn parse(file: FileId, text: &str) -> Parsed {
             Ok((objects_in(&node, template.as_ref()), node["kind"].str().ends_with("List")))
         })
         .collect();
-    let mut parsed = Parsed::default();
+    let objects = Vec::with_capacity(documents.len());
+    let mut parsed = Parsed { objects, ..Parsed::default() };
     for document in documents {
         match document {
             Ok((objects, is_list)) => {

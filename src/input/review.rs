@@ -34,7 +34,8 @@ pub fn assign(files: &[Arc<Manifest>], releases: &[Vec<usize>], all: bool) -> Ve
             ours.iter().copied().filter(|file| theirs.binary_search(file).is_err()).collect()
         };
         let (own, absent) = (only_in(release, first), only_in(first, release));
-        let view = View { index: &index, release };
+        let holds = (0..files.len()).map(|file| release.binary_search(&file).is_ok()).collect();
+        let view = View { index: &index, holds };
         let Some(mut reviewed) = view.affected_by(&[own.as_slice(), &absent].concat()) else {
             return in_full(release);
         };
@@ -107,7 +108,8 @@ impl<'m> Index<'m> {
 /// The index, narrowed to the files of one release.
 struct View<'a, 'm> {
     index: &'a Index<'m>,
-    release: &'a [usize],
+    /// Whether each file is in the release.
+    holds: Vec<bool>,
 }
 
 impl View<'_, '_> {
@@ -117,7 +119,7 @@ impl View<'_, '_> {
         names: &FxHashSet<&str>,
     ) -> Vec<ObjectAt> {
         let found = names.iter().filter_map(|name| table.get(name)).flatten().copied();
-        found.filter(|(file, _)| self.release.binary_search(file).is_ok()).collect()
+        found.filter(|&(file, _)| self.holds[file]).collect()
     }
 
     /// `None` if anything may be affected.
@@ -203,7 +205,7 @@ fn collect_names<'m>(node: &'m Node, names: &mut Vec<&'m str>) {
     node.items().iter().for_each(|item| collect_names(item, names));
     for entry in node.entries() {
         match &entry.value.value {
-            Value::Text(text, _) if entry.key == "name" || entry.key.ends_with("Name") => {
+            Value::Text(text) if entry.key == "name" || entry.key.ends_with("Name") => {
                 names.push(text);
             }
             _ => collect_names(&entry.value, names),

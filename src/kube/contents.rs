@@ -76,11 +76,11 @@ impl Object {
             if is_secret { ("data", "stringData") } else { ("binaryData", "data") };
         let entries = move |map| self.node[map].entries().iter();
         let encoded = entries(encoded).map(move |e| {
-            (e, Content::Encoded { node: &e.value, key: e.key_span, holder: Some(self) })
+            (e, Content::Encoded { node: &e.value, key: e.key_span(), holder: Some(self) })
         });
         let plain = entries(plain)
             .map(move |entry| (entry, Content::Written { node: &entry.value, holder: Some(self) }));
-        encoded.chain(plain).map(|(entry, content)| (entry.key.as_str(), entry.key_span, content))
+        encoded.chain(plain).map(|(entry, content)| (entry.key.as_str(), entry.key_span(), content))
     }
 
     fn datum(&self, key: &str) -> Option<Content<'_>> {

@@ -31,7 +31,7 @@ pub struct Object {
 
 /// The objects in one document: itself, or the items of a List. None if it is not Kubernetes.
 pub fn objects_in(document: &Node, template: Option<&Arc<str>>) -> Vec<Object> {
-    let mut objects = Vec::new();
+    let mut objects = Vec::with_capacity(1);
     collect(document, None, template, &mut objects);
     objects
 }

@@ -1,8 +1,9 @@
 //! Pod templates, wherever an object holds them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Object;
+use super::availability::Source;
 use crate::yaml::Node;
 
 /// One pod template and the object that holds it.
@@ -13,6 +14,7 @@ pub struct Workload<'r> {
     pub metadata: &'r Node,
     /// The pod's `spec`.
     pub spec: &'r Node,
+    pub(super) sources: &'r OnceLock<Box<[Source]>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +36,13 @@ const PODLESS: [&str; 8] = [
 ];
 
 /// A pod's `metadata` and `spec`.
-pub type Template = (Node, Node);
+#[derive(Debug)]
+pub struct Template {
+    metadata: Node,
+    spec: Node,
+    /// Found once, for every rule and every release that the object is in.
+    sources: OnceLock<Box<[Source]>>,
+}
 
 /// Templates are found by shape, not by kind, so that custom resources count too.
 pub(super) fn templates_in(kind: &str, object: &Node) -> Option<Arc<[Template]>> {
@@ -47,7 +55,8 @@ pub(super) fn templates_in(kind: &str, object: &Node) -> Option<Arc<[Template]>>
 
 fn search(node: &Node, parent: &Node, found: &mut Vec<Template>) {
     if node["containers"].items().iter().any(|container| !container["name"].is_null()) {
-        found.push((parent["metadata"].clone(), node.clone()));
+        let (metadata, spec) = (parent["metadata"].clone(), node.clone());
+        found.push(Template { metadata, spec, sources: OnceLock::new() });
         return;
     }
     let entries =
@@ -60,7 +69,9 @@ fn search(node: &Node, parent: &Node, found: &mut Vec<Template>) {
 impl<'r> Workload<'r> {
     pub fn all_in(object: &'r Object) -> Vec<Self> {
         let templates = object.pods.iter().flat_map(|templates| templates.iter());
-        templates.map(|(metadata, spec)| Self { object, metadata, spec }).collect()
+        templates
+            .map(|Template { metadata, spec, sources }| Self { object, metadata, spec, sources })
+            .collect()
     }
 
     /// Init containers first, in the order in which they start.

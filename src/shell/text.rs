@@ -201,7 +201,10 @@ impl Text {
         let first = other.jumps.partition_point(|&(at, _)| at as usize <= range.start);
         let inside = other.jumps[first..].iter().take_while(|(at, _)| (*at as usize) < range.end);
         self.jumps.extend(inside.map(|&(at, to)| (at - range.start as u32 + base as u32, to)));
-        self.string.push_str(added);
+        match base {
+            0 => self.string = added.into(),
+            _ => self.string.push_str(added),
+        }
     }
 
     pub fn push_str(&mut self, string: &str) {

@@ -182,7 +182,7 @@ impl Builder {
             let span = input.span(range.clone());
             let (node, extent, anchor) = match event {
                 Event::Other => continue,
-                Event::StreamEnd => return Ok(Node { span, value: Value::Null }),
+                Event::StreamEnd => return Ok(Node::plain(span, Value::Null)),
                 Event::SequenceStart { anchor } | Event::MappingStart { anchor } => {
                     let is_mapping = matches!(event, Event::MappingStart { .. });
                     self.begin(is_mapping, anchor, span).map_err(Failure::Refused)?;
@@ -199,11 +199,11 @@ impl Builder {
                 Event::Scalar { text, style, anchor, tag } => {
                     let mended = input.colons.contains(&range.end.wrapping_sub(1));
                     let value = match text.strip_suffix(COLON_STAND_IN).filter(|_| mended) {
-                        Some(stem) => Value::Text(format!("{stem}:").into(), style),
+                        Some(stem) => Value::Text(format!("{stem}:").into()),
                         None => scalar::resolve(text, style, tag),
                     };
                     let extent = Extent { nodes: 1 + text.len() / 64, depth: 0 };
-                    (Node { span, value }, extent, anchor.map(Into::into))
+                    (Node { span, value, style }, extent, anchor.map(Into::into))
                 }
             };
             if let Some(anchor) = anchor {
@@ -239,7 +239,7 @@ impl Builder {
             Value::Sequence(self.items.drain(open.base..).collect())
         };
         let span = Span::new(end.file, open.start..end.end as usize);
-        (Node { span, value }, open.extent, open.anchor)
+        (Node::plain(span, value), open.extent, open.anchor)
     }
 
     fn alias(&mut self, name: &str, span: Span) -> Result<(Node, Extent), Error> {
@@ -270,15 +270,17 @@ impl Builder {
             return Ok(());
         };
         let name = match key.value {
-            Value::Text(text, Style::Plain) if text == "<<" => return self.merge(&node),
-            Value::Text(text, _) => text,
+            Value::Text(text) if text == "<<" && key.style == Style::Plain => {
+                return self.merge(&node);
+            }
+            Value::Text(text) => text,
             Value::Null => "null".into(),
             _ => key.to_text().ok_or_else(|| Error {
                 span: key.span,
                 message: "invalid YAML: a collection is used as a key".into(),
             })?,
         };
-        self.entries.push(Entry { key: name, key_span: key.span, value: node });
+        self.entries.push(Entry::new(name, key.span, node));
         Ok(())
     }
 

@@ -50,13 +50,14 @@ impl Reader<'_> {
                 while !self.at_close() {
                     let key = self.value(depth + 1)?;
                     let value = self.value(depth + 1)?;
-                    entries.push(Entry { key: key.str().into(), key_span: key.span, value });
+                    entries.push(Entry::new(key.str().into(), key.span, value));
                 }
                 Value::Mapping(last_key_wins(&mut entries, 0))
             }
             _ => self.scalar()?,
         };
-        Ok(Node { span: Span::new(self.file, start..self.at), value })
+        let style = if first == Some(b'"') { Style::DoubleQuoted } else { Style::Plain };
+        Ok(Node { span: Span::new(self.file, start..self.at), value, style })
     }
 
     fn scalar(&mut self) -> Result<Value, Error> {
@@ -67,7 +68,7 @@ impl Reader<'_> {
         };
         self.at += values.byte_offset();
         Ok(match value {
-            serde_json::Value::String(text) => Value::Text(text.into(), Style::DoubleQuoted),
+            serde_json::Value::String(text) => Value::Text(text.into()),
             serde_json::Value::Bool(value) => Value::Bool(value),
             serde_json::Value::Number(number) => match number.as_i64() {
                 Some(value) => Value::Int(value),

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Node, Style, Value};
+use super::{Node, Style};
 use crate::source::Span;
 
 const LINE_BREAKS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
@@ -21,7 +21,7 @@ impl Node {
     }
 
     fn try_locate(&self, source: &str, range: Range<usize>) -> Option<Span> {
-        let Value::Text(value, style) = &self.value else { return None };
+        let (value, style) = (self.as_str()?, self.style);
         let count = |text: &str| match text.is_ascii() {
             true => text.as_bytes().chunks(STRETCH).map(count_visible).sum(),
             false => text.chars().filter(|&c| is_visible(c)).count(),
@@ -29,7 +29,7 @@ impl Node {
         let before = count(value.get(..range.start)?);
         let inside = count(value.get(range)?);
         let written = source.get(self.span.range())?;
-        let mut visible = Decoder { written, style: *style, at: body_start(written, *style) };
+        let mut visible = Decoder { written, style, at: body_start(written, style) };
         visible.pass(before)?;
         let first = visible.next().filter(|_| inside > 0)?;
         let last = inside

@@ -12,6 +12,8 @@ use crate::source::{FileId, Span};
 pub struct Node {
     pub span: Span,
     pub value: Value,
+    /// Of a scalar. It is kept beside the value, where it takes no room.
+    pub style: Style,
 }
 
 #[derive(Clone, Debug)]
@@ -20,7 +22,7 @@ pub enum Value {
     Bool(bool),
     Int(i64),
     Float(f64),
-    Text(CompactString, Style),
+    Text(CompactString),
     Sequence(Arc<[Node]>),
     Mapping(Arc<[Entry]>),
 }
@@ -37,13 +39,33 @@ pub enum Style {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub key: CompactString,
-    pub key_span: Span,
+    /// The file is the value's. Entries are most of a run's memory.
+    key_range: [u32; 2],
     pub value: Node,
 }
 
-static ABSENT: Node = Node { span: Span { file: FileId(0), start: 0, end: 0 }, value: Value::Null };
+static ABSENT: Node = Node {
+    span: Span { file: FileId(0), start: 0, end: 0 },
+    value: Value::Null,
+    style: Style::Plain,
+};
+
+impl Entry {
+    pub(super) fn new(key: CompactString, key_span: Span, value: Node) -> Self {
+        Self { key, key_range: [key_span.start, key_span.end], value }
+    }
+
+    pub fn key_span(&self) -> Span {
+        let [start, end] = self.key_range;
+        Span { file: self.value.span.file, start, end }
+    }
+}
 
 impl Node {
+    pub(super) fn plain(span: Span, value: Value) -> Self {
+        Self { span, value, style: Style::Plain }
+    }
+
     /// What a missing key yields. Its span means nothing.
     pub fn absent() -> &'static Self {
         &ABSENT
@@ -55,7 +77,7 @@ impl Node {
 
     pub fn as_str(&self) -> Option<&str> {
         match &self.value {
-            Value::Text(text, _) => Some(text),
+            Value::Text(text) => Some(text),
             _ => None,
         }
     }
@@ -68,7 +90,7 @@ impl Node {
     /// Any scalar but null, as text.
     pub fn to_text(&self) -> Option<CompactString> {
         match &self.value {
-            Value::Text(text, _) => Some(text.clone()),
+            Value::Text(text) => Some(text.clone()),
             Value::Bool(value) => Some(value.to_compact_string()),
             Value::Int(value) => Some(value.to_compact_string()),
             Value::Float(value) => Some(value.to_string().into()),
@@ -125,7 +147,7 @@ impl Node {
             Value::Bool(value) => (*value).into(),
             Value::Int(value) => (*value).into(),
             Value::Float(value) => (*value).into(),
-            Value::Text(text, _) => text.as_str().into(),
+            Value::Text(text) => text.as_str().into(),
             Value::Sequence(items) => items.iter().map(Self::to_json).collect(),
             Value::Mapping(entries) => {
                 entries.iter().map(|entry| (entry.key.as_str(), entry.value.to_json())).collect()
@@ -151,7 +173,7 @@ impl PartialEq for Node {
             (Value::Bool(a), Value::Bool(b)) => a == b,
             (Value::Int(a), Value::Int(b)) => a == b,
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
-            (Value::Text(a, _), Value::Text(b, _)) => a == b,
+            (Value::Text(a), Value::Text(b)) => a == b,
             (Value::Sequence(a), Value::Sequence(b)) => a == b,
             (Value::Mapping(a), Value::Mapping(b)) => {
                 a.len() == b.len()

@@ -1,18 +1,20 @@
 //! What a scalar means to kubectl, whose parser follows YAML 1.1.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 
 use super::{Style, Value};
 
 pub fn resolve(text: &str, style: Style, tag: Option<&str>) -> Value {
-    let as_text = || Value::Text(text.into(), style);
+    let as_text = || Value::Text(text.into());
     match tag.map(|tag| tag.strip_prefix("tag:yaml.org,2002:")) {
         None if style != Style::Plain => as_text(),
         None | Some(Some("int" | "float" | "bool" | "null")) => typed(text).unwrap_or_else(as_text),
         Some(Some("binary")) => {
             let packed: String = text.split_whitespace().collect();
             match base64::engine::general_purpose::STANDARD.decode(packed) {
-                Ok(bytes) => Value::Text(String::from_utf8_lossy(&bytes).into(), style),
+                Ok(bytes) => Value::Text(String::from_utf8_lossy(&bytes).into()),
                 Err(_) => as_text(),
             }
         }
@@ -21,10 +23,12 @@ pub fn resolve(text: &str, style: Style, tag: Option<&str>) -> Value {
 }
 
 /// A scalar with no quotes and no tag.
+#[inline]
 pub fn plain(text: &str) -> Value {
-    typed(text).unwrap_or_else(|| Value::Text(text.into(), Style::Plain))
+    typed(text).unwrap_or_else(|| Value::Text(text.into()))
 }
 
+#[inline]
 fn typed(text: &str) -> Option<Value> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
@@ -47,7 +51,7 @@ fn may_be_number(text: &str) -> bool {
 }
 
 fn number(text: &str) -> Option<Value> {
-    let text = compact_str::CompactString::from_iter(text.chars().filter(|&c| c != '_'));
+    let text = if text.contains('_') { Cow::from(text.replace('_', "")) } else { text.into() };
     let digits = text.strip_prefix(['+', '-']).unwrap_or(&text);
     let (radix, magnitude) = match digits.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &digits[2..]),

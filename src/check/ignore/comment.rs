@@ -79,7 +79,9 @@ pub fn in_manifest(text: &str, objects: &[Object]) -> Vec<Comment> {
 }
 
 fn find_quoted<'n>(node: &'n Node, found: &mut Vec<&'n Node>) {
-    if let Value::Text(text, Style::SingleQuoted | Style::DoubleQuoted) = &node.value {
+    if let (Value::Text(text), Style::SingleQuoted | Style::DoubleQuoted) =
+        (&node.value, node.style)
+    {
         found.extend(text.contains(MARK).then_some(node));
     }
     let children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));

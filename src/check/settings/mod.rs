@@ -107,7 +107,7 @@ impl Settings {
             self.read_rules(&disk::tidy(&folder.join(file)), disk)?;
         }
         for id in config.rules.keys() {
-            let span = root["rules"].entry(id).map_or(root.span, |entry| entry.key_span);
+            let span = root["rules"].entry(id).map_or(root.span, |entry| entry.key_span());
             self.know(id).map_err(|why| document.error(span, why))?;
         }
         for (entry, node) in config.ignore.into_iter().zip(root["ignore"].items()) {

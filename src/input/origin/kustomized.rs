@@ -133,10 +133,10 @@ impl<'n> Route<'n> {
             let mut entries = route.node.entries().iter();
             let mut items = route.node.items().iter().enumerate();
             if let Some(entry) = entries
-                .find(|entry| entry.key_span.contains(place) || entry.value.span.contains(place))
+                .find(|entry| entry.key_span().contains(place) || entry.value.span.contains(place))
             {
                 route.steps.push(Step::Key(&entry.key));
-                (route.node, route.is_key) = (&entry.value, entry.key_span.contains(place));
+                (route.node, route.is_key) = (&entry.value, entry.key_span().contains(place));
             } else if let Some((index, item)) = items.find(|(_, item)| item.span.contains(place)) {
                 route.steps.push(Step::Item(index, item["name"].as_str()));
                 route.node = item;
@@ -150,7 +150,7 @@ impl<'n> Route<'n> {
     /// The node at the end of the same way in another object, with its key.
     fn follow<'s>(&self, root: &'s Node) -> Option<(&'s Node, Option<Span>)> {
         self.steps.iter().try_fold((root, None), |(node, _), step| match *step {
-            Step::Key(key) => node.entry(key).map(|entry| (&entry.value, Some(entry.key_span))),
+            Step::Key(key) => node.entry(key).map(|entry| (&entry.value, Some(entry.key_span()))),
             Step::Item(index, None) => Some((node.items().get(index)?, None)),
             Step::Item(_, name) => {
                 Some((node.items().iter().find(|item| item["name"].as_str() == name)?, None))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::skeleton::Skeleton;
 use crate::source::{FileId, SourceFile};
-use crate::yaml::{self, Node, Style, Value};
+use crate::yaml::{self, Node, Style};
 
 #[derive(Debug)]
 pub enum Item {
@@ -106,7 +106,7 @@ fn add_values(file: &Arc<SourceFile>, node: &Node, keys: &mut Vec<String>, out: 
     // `toYaml` prints keys too. The longest string below a key vouches for it.
     for entry in node.entries().iter().filter(|entry| entry.value.as_str().is_none()) {
         let below = longest_string(&entry.value).and_then(|scalar| content(&file.text, scalar));
-        add(below.map_or_else(Vec::new, |below| vec![entry.key_span.range(), below]));
+        add(below.map_or_else(Vec::new, |below| vec![entry.key_span().range(), below]));
     }
     for item in node.items().iter().filter(|item| item.as_str().is_none()) {
         add_values(file, item, keys, out);
@@ -120,8 +120,8 @@ fn add_values(file: &Arc<SourceFile>, node: &Node, keys: &mut Vec<String>, out: 
 
 /// Where a string is written, without its anchor or a block's header.
 fn content(source: &str, scalar: &Node) -> Option<Range<usize>> {
-    let Value::Text(text, style) = &scalar.value else { return None };
-    let visible = !text.trim().is_empty() || *style != Style::Block;
+    let (text, style) = (scalar.as_str()?, scalar.style);
+    let visible = !text.trim().is_empty() || style != Style::Block;
     visible.then(|| scalar.locate(source, 0..text.len()).range())
 }
 

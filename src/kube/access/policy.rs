@@ -30,7 +30,7 @@ impl<'r> PolicyRule<'r> {
             resources: list("resources"),
             names: list("resourceNames"),
             urls: list("nonResourceURLs"),
-            span: Some(anchor.map_or(rule.span, |entry| entry.key_span)),
+            span: Some(anchor.map_or(rule.span, |entry| entry.key_span())),
         }
     }
 

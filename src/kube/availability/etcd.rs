@@ -128,7 +128,7 @@ impl<'r> Etcd<'r> {
     fn annotation(self, keys: [&'static str; 2], accepts: fn(&Node) -> bool) -> Option<Annotation> {
         keys.into_iter().find_map(|key| {
             let entry = self.object.node["metadata"]["annotations"].entry(key)?;
-            accepts(&entry.value).then_some(Annotation { key, span: entry.key_span })
+            accepts(&entry.value).then_some(Annotation { key, span: entry.key_span() })
         })
     }
 

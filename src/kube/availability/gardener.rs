@@ -54,7 +54,7 @@ impl<'r> Webhook<'r> {
     fn zones(self) -> Option<Zones<'r>> {
         let entry = setting(&self.namespace.node["metadata"], "annotations", "zones")?;
         let names = entry.value.str().split(',').map(str::trim).filter(|name| !name.is_empty());
-        Some(Zones { names: names.collect(), span: entry.key_span })
+        Some(Zones { names: names.collect(), span: entry.key_span() })
             .filter(|it| !it.names.is_empty())
     }
 

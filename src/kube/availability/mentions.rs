@@ -48,7 +48,7 @@ impl<'r> Mentions<'r> {
 
     fn read_fields(&mut self, node: &'r Node, kind: Option<MountedKind>) {
         match &node.value {
-            Value::Text(text, _) => {
+            Value::Text(text) => {
                 self.in_fields.extend(
                     kind.into_iter().flat_map(|kind| names_in(text).map(move |name| (kind, name))),
                 );

@@ -21,6 +21,7 @@ pub use misnamed::{NearMiss, misnamed};
 pub use needs::Consumer;
 pub use orphans::{Orphans, Outlook, orphans};
 pub use placement::{Flaw, Spread, Topology};
+pub(super) use references::Source;
 pub use references::{MountedKind, Reference, references};
 pub use removed::{Deletion, Removal, removals};
 pub use replicated::{Admission, Replicated, replicated};

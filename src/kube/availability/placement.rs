@@ -132,7 +132,7 @@ impl<'r> Placement<'r> {
         let selectors = self.spec["nodeSelector"].entries().iter();
         let selected = selectors.filter(|entry| Topology::Zone.has_key(&entry.key));
         let selected =
-            selected.map(|it| Zones { names: [it.value.str()].into(), span: it.key_span });
+            selected.map(|it| Zones { names: [it.value.str()].into(), span: it.key_span() });
         let affine = pinned.or_else(|| self.zones_of_node_affinity());
         selected.chain(affine).reduce(intersection)
     }
@@ -173,5 +173,5 @@ fn intersection<'r>(first: Zones<'r>, second: Zones<'r>) -> Zones<'r> {
 
 /// Where a rule's field is written or, if it has none, where the rule begins.
 pub fn key_span(rule: &Node, key: &str) -> Span {
-    rule.entry(key).or(rule.entries().first()).map_or(rule.span, |entry| entry.key_span)
+    rule.entry(key).or(rule.entries().first()).map_or(rule.span, |entry| entry.key_span())
 }

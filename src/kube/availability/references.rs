@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use compact_str::CompactString;
+
 use crate::kube::Workload;
 use crate::source::Span;
 use crate::yaml::Node;
@@ -60,14 +62,38 @@ impl<'r> Reference<'r> {
     }
 }
 
+/// A mapping in a pod template that may name a Secret or a ConfigMap.
+#[derive(Debug)]
+pub struct Source {
+    kind: MountedKind,
+    node: Node,
+    name_key: &'static str,
+    volume: Option<CompactString>,
+}
+
 /// Every reference from a volume, `envFrom` or `env`, repeats included. A pod starts without its
 /// `imagePullSecrets`, so they are not among them.
 pub fn references<'r>(workload: &Workload<'r>) -> Vec<Reference<'r>> {
+    let read = |source: &'r Source| {
+        let reference = Reference::new(source.kind, &source.node, source.name_key)?;
+        Some(Reference { volume: source.volume.as_deref(), ..reference })
+    };
+    workload.sources.get_or_init(|| sources(workload)).iter().filter_map(read).collect()
+}
+
+fn sources(workload: &Workload) -> Box<[Source]> {
     use MountedKind::{ConfigMap, Secret};
 
     let mut found = Vec::new();
-    let mut add = |kind, source: &'r Node, name_key: &str, volume| {
-        found.extend(Reference::new(kind, source, name_key).map(|it| Reference { volume, ..it }));
+    let mut add = |kind, node: &Node, name_key, volume: Option<&str>| {
+        if !node.is_null() {
+            found.push(Source {
+                kind,
+                node: node.clone(),
+                name_key,
+                volume: volume.map(Into::into),
+            });
+        }
     };
     for volume in workload.spec["volumes"].items() {
         let name = Some(volume["name"].str());
@@ -90,5 +116,5 @@ pub fn references<'r>(workload: &Workload<'r>) -> Vec<Reference<'r>> {
             }
         }
     }
-    found
+    found.into()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use memchr::memmem::{self, Finder};
 use rustc_hash::FxHashSet;
 
 use crate::check::Location;
@@ -117,8 +118,8 @@ fn names(secrets: &[Location]) -> FxHashSet<&str> {
     let mut seen = FxHashSet::default();
     let files = secrets.iter().filter(|secret| seen.insert(Arc::as_ptr(&secret.file)));
     let mut names = FxHashSet::default();
-    let lines = files.flat_map(|secret| metadata_lines(&secret.file.text));
-    for line in lines.filter(|line| line.contains("name")) {
+    let (lines, name) = (files.flat_map(|it| metadata_lines(&it.file.text)), Finder::new("name"));
+    for line in lines.filter(|line| name.find(line.as_bytes()).is_some()) {
         for field in line.split([',', '{', '}']) {
             let value_of = |key| field.trim().strip_prefix(key);
             if let Some(name) = value_of("name: ").or_else(|| value_of("namespace: ")) {
@@ -132,7 +133,7 @@ fn names(secrets: &[Location]) -> FxHashSet<&str> {
 
 /// The lines of each top-level `metadata`.
 fn metadata_lines(text: &str) -> impl Iterator<Item = &str> {
-    let starts = memchr::memmem::find_iter(text.as_bytes(), "metadata:");
+    let starts = memmem::find_iter(text.as_bytes(), "metadata:");
     starts.filter(|&at| at == 0 || text[..at].ends_with('\n')).flat_map(|at| {
         let is_inside = |line: &&str| line.is_empty() || line.starts_with([' ', '#']);
         let mut lines = text[at..].lines();

@@ -58,7 +58,7 @@ pub fn hook_span(hook: &Object) -> Span {
     let annotations = &hook.node["metadata"]["annotations"];
     let keys = ["argocd.argoproj.io/hook", "helm.sh/hook", "argocd.argoproj.io/sync-wave"];
     let entry = keys.iter().find_map(|key| annotations.entry(key));
-    entry.map_or(hook.span(), |entry| entry.key_span)
+    entry.map_or(hook.span(), |entry| entry.key_span())
 }
 
 pub fn help(runner: &Object, moment: &Moment, late: &[Late]) -> String {

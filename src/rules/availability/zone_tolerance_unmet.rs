@@ -32,14 +32,14 @@ fn check(context: &Context, out: &mut Findings) {
                     "Write `{TOLERANCE_ANNOTATION}: node` or `{TOLERANCE_ANNOTATION}: zone`."
                 );
                 out.report(
-                    Finding::new(&RULE, object, entry.key_span, message)
+                    Finding::new(&RULE, object, entry.key_span(), message)
                         .label("unknown tolerance")
                         .help(help)
                         .key("value"),
                 );
             }
             BadDeclaration::Misplaced(object, entry) => out.skip(
-                entry.key_span,
+                entry.key_span(),
                 format!(
                     "`{TOLERANCE_ANNOTATION}` in {object} is not read: it belongs under \
                      metadata.annotations of a Deployment, StatefulSet or Etcd"

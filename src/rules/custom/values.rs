@@ -20,7 +20,7 @@ fn value(node: &Node) -> Value {
         yaml::Value::Bool(value) => Value::Bool(*value),
         yaml::Value::Int(value) => Value::Int(*value),
         yaml::Value::Float(value) => Value::Float(*value),
-        yaml::Value::Text(text, _) => text.as_str().into(),
+        yaml::Value::Text(text) => text.as_str().into(),
         yaml::Value::Sequence(items) => items.iter().map(value).collect::<Vec<_>>().into(),
         yaml::Value::Mapping(_) => {
             let mut fields = fields(node);

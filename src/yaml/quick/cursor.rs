@@ -48,7 +48,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip_spaces(&mut self) {
-        self.at += count_spaces(self.rest());
+        self.at += match self.rest() {
+            [b' ', b' ', ..] => count_spaces(self.rest()),
+            [b' ', ..] => 1,
+            _ => 0,
+        };
     }
 
     /// Where the text of this line ends, before any `\r`.

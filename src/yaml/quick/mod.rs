@@ -67,7 +67,7 @@ impl Reader<'_> {
             b'|' | b'>' => {
                 let (text, end) = block_scalar::read(&mut self.cursor, parent)?;
                 self.cursor.next_token();
-                Some(self.node(start..end, Value::Text(text, Style::Block)))
+                Some(Node { style: Style::Block, ..self.node(start..end, Value::Text(text)) })
             }
             b'[' | b'{' => self.flow().filter(|_| self.cursor.next_line()),
             _ => self.scalar_line().and_then(|scalar| self.finish(scalar, parent)),
@@ -79,16 +79,22 @@ impl Reader<'_> {
         self.scalar(plain::in_block)
     }
 
-    fn scalar(&mut self, plain_length: fn(&[u8]) -> Option<usize>) -> Option<Node> {
+    fn scalar(&mut self, plain_length: impl Fn(&[u8]) -> Option<usize>) -> Option<Node> {
         let start = self.cursor.at;
-        let value = match self.cursor.peek()? {
-            b'"' => Value::Text(quoted::read(&mut self.cursor)?, Style::DoubleQuoted),
-            b'\'' => Value::Text(quoted::read(&mut self.cursor)?, Style::SingleQuoted),
-            _ => super::scalar::plain(plain::first_line(&mut self.cursor, plain_length)?),
+        let style = match self.cursor.peek()? {
+            b'"' => Style::DoubleQuoted,
+            b'\'' => Style::SingleQuoted,
+            _ => Style::Plain,
         };
-        let node = self.node(start..self.cursor.at, value);
+        let value = match style {
+            Style::Plain => {
+                super::scalar::plain(plain::first_line(&mut self.cursor, plain_length)?)
+            }
+            _ => Value::Text(quoted::read(&mut self.cursor)?),
+        };
+        let span = Span::new(self.file, start..self.cursor.at);
         self.cursor.skip_spaces();
-        Some(node)
+        Some(Node { span, value, style })
     }
 
     /// Ends a scalar that is no key. A plain one goes on over the lines that are indented further.
@@ -136,11 +142,11 @@ impl Reader<'_> {
 
     fn add_entry(&mut self, key: Node, value: Node) -> Option<()> {
         let name = match key.value {
-            Value::Text(text, _) if text == "<<" => return None,
-            Value::Text(text, _) => text,
+            Value::Text(text) if text == "<<" => return None,
+            Value::Text(text) => text,
             _ => key.to_text()?,
         };
-        self.entries.push(Entry { key: name, key_span: key.span, value });
+        self.entries.push(Entry::new(name, key.span, value));
         Some(())
     }
 
@@ -174,7 +180,7 @@ impl Reader<'_> {
     }
 
     fn node(&self, range: Range<usize>, value: Value) -> Node {
-        Node { span: Span::new(self.file, range), value }
+        Node::plain(Span::new(self.file, range), value)
     }
 
     fn null(&self, at: usize) -> Node {

@@ -7,7 +7,7 @@ use super::cursor::{Cursor, starts_blank};
 /// Passes the part of a plain scalar that is on this line, whose extent `length` gives.
 pub fn first_line<'a>(
     cursor: &mut Cursor<'a>,
-    length: fn(&[u8]) -> Option<usize>,
+    length: impl Fn(&[u8]) -> Option<usize>,
 ) -> Option<&'a str> {
     match cursor.rest() {
         [b'-', rest @ ..] if starts_blank(rest) => return None,
@@ -19,7 +19,7 @@ pub fn first_line<'a>(
     take(cursor, length)
 }
 
-fn take<'a>(cursor: &mut Cursor<'a>, length: fn(&[u8]) -> Option<usize>) -> Option<&'a str> {
+fn take<'a>(cursor: &mut Cursor<'a>, length: impl Fn(&[u8]) -> Option<usize>) -> Option<&'a str> {
     let start = cursor.at;
     let text = cursor.text[start..start + length(cursor.rest())?].trim_ascii_end();
     cursor.at += text.len();
