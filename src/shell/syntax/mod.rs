@@ -1,9 +1,12 @@
 //! Shell source to a syntax tree.
 
 mod braces;
-mod lower;
+mod extent;
+mod from_shuck;
+mod lowering;
 mod parameter;
 mod parse;
+mod quick;
 mod tree;
 mod word;
 
@@ -39,7 +42,7 @@ impl Programs {
         if let Some((_, parsed)) = alike.iter().find(|(text, _)| text.is_identical(source)) {
             return parsed.clone();
         }
-        let parsed = lower::program(source).map(Rc::new);
+        let parsed = lowering::program(source).map(Rc::new);
         alike.push((source.clone(), parsed.clone()));
         parsed
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lower::{Lowered, Lowering};
+use super::lowering::{Lowered, Lowering};
 use super::tree::{Index, Operation, Parameter};
 use super::word::{Quoting, closing};
 

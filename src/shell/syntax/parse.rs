@@ -1,48 +1,21 @@
 //! Calls shuck, and works around what it refuses by mistake.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
 use super::ParseError;
-use super::lower::Lowered;
+use super::lowering::Lowered;
 use crate::shell::Text;
 
 /// How many words that end in an unmatched `}` are mended in one script.
 const MAX_REPAIRS: usize = 16;
-const MAX_SHORT_LENGTH: usize = 256;
-const MAX_SHORT_SCRIPTS: usize = 512;
 
 /// Whether the text is a complete list of commands.
 pub fn parses(source: &Text) -> bool {
     parse(source).is_ok()
 }
 
-thread_local! {
-    /// Short commands, such as those in `$( )`, come up again and again.
-    static SHORT_SCRIPTS: RefCell<FxHashMap<String, Rc<ast::File>>> = RefCell::default();
-}
-
-pub fn parse(source: &Text) -> Lowered<Rc<ast::File>> {
-    if let Some(known) = SHORT_SCRIPTS.with_borrow(|known| known.get(source.as_str()).cloned()) {
-        return Ok(known);
-    }
-    let file = Rc::new(parse_anew(source)?);
-    if source.len() <= MAX_SHORT_LENGTH {
-        SHORT_SCRIPTS.with_borrow_mut(|known| {
-            if known.len() == MAX_SHORT_SCRIPTS {
-                known.clear();
-            }
-            known.insert(source.to_string(), file.clone());
-        });
-    }
-    Ok(file)
-}
-
-fn parse_anew(source: &Text) -> Lowered<ast::File> {
+pub fn parse(source: &Text) -> Lowered<ast::File> {
     let mut input = std::borrow::Cow::Borrowed(source.as_str());
     let mut repairs = 0;
     loop {

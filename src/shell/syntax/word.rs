@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::ParseError;
-use super::lower::{Lowered, Lowering};
+use super::lowering::{Lowered, Lowering};
 use super::parse::parses;
 use super::tree::{Part, Word};
 use crate::shell::Text;
@@ -208,8 +210,17 @@ fn arithmetic_length(text: &str) -> Option<usize> {
 
 /// The offset of the first `close` that is not quoted, escaped, in a comment, or paired with an `open`.
 pub fn closing(text: &str, open: u8, close: u8) -> Option<usize> {
+    find_closing(text, open, close, Some(0))
+}
+
+/// As [`closing`], but `None` if a `'` on the way is never closed.
+pub fn sure_closing(text: &str, open: u8, close: u8) -> Option<usize> {
+    find_closing(text, open, close, None)
+}
+
+fn find_closing(text: &str, open: u8, close: u8, stray_quote: Option<usize>) -> Option<usize> {
     let bytes = text.as_bytes();
-    let mut awaited = vec![close];
+    let mut awaited: SmallVec<[u8; 16]> = smallvec![close];
     let mut at = 0;
     while let (Some(&byte), Some(&innermost)) = (bytes.get(at), awaited.last()) {
         let skip_to = |end: u8| bytes[at + 1..].iter().position(|&byte| byte == end).map(|n| n + 1);
@@ -246,7 +257,7 @@ pub fn closing(text: &str, open: u8, close: u8) -> Option<usize> {
             (b'`', _) => awaited.push(b'`'),
             _ if in_quotes => {}
             (b'"', _) => awaited.push(b'"'),
-            (b'\'', _) => at += skip_to(b'\'').unwrap_or(0),
+            (b'\'', _) => at += skip_to(b'\'').or(stray_quote)?,
             (b'#', _) if starts_word && matches!(innermost, b')' | IN_CASE) => {
                 at += skip_to(b'\n').unwrap_or(0)
             }

@@ -1,92 +1,28 @@
-//! shuck's tree to ours. Only this module and `parse` see shuck.
+//! shuck's tree to ours. Only this module, `extent` and `parse` see shuck.
 //!
 //! shuck gives the structure of commands and the extent of each word. The inside of a word is read
 //! by `word`, because shuck's spans drift there, and it passes over errors in `$( )` and backticks.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use shuck_ast as ast;
 
+use super::ParseError;
+use super::extent::extent;
+use super::lowering::{Arrow, Frame, Lowered, Lowering, errors_to_output};
 use super::parse::parse;
 use super::tree::*;
 use super::word::Quoting;
-use super::{ParseError, braces, is_name};
-use crate::shell::Text;
 
-/// How deep substitutions and parameter expansions may nest.
-const MAX_NESTING: usize = 32;
-
-pub type Lowered<T> = Result<T, ParseError>;
-
-pub fn program(source: &Text) -> Lowered<Program> {
-    let mut program =
-        Program { source: source.clone(), named_codes: named_codes(source), ..Program::default() };
-    let source = &rewrite_bats(source, &mut program.tests);
-    program.body = Lowering { source, program: &mut program, nesting: 0 }.script()?;
-    Ok(program)
-}
-
-fn named_codes(source: &str) -> Vec<u16> {
-    let code = source.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let code = code.filter(|line| memchr::memchr2(b'4', b'5', line.as_bytes()).is_some());
-    let words = code.flat_map(|line| line.split(|c: char| !c.is_ascii_digit()));
-    let numbers = words.filter(|word| word.len() == 3).filter_map(|word| word.parse().ok());
-    numbers.filter(|number| (400..600).contains(number)).collect()
-}
-
-/// Turns each `@test "name" {` into a function, as Bats itself does.
-fn rewrite_bats(source: &Text, tests: &mut Vec<Name>) -> Text {
-    if !source.contains("@test") {
-        return source.clone();
-    }
-    let mut rewritten = Text::default();
-    for line in source.split_inclusive('\n') {
-        let brace = line.rfind(" {").filter(|_| line.trim_start().starts_with("@test "));
-        if brace.is_some() {
-            let name = format!("bats_test_{}", tests.len());
-            rewritten.push_str(&format!("{name}()"));
-            tests.push(name.into());
-        }
-        rewritten.push(&source.part(&line[brace.unwrap_or(0)..]));
-    }
-    rewritten
+pub fn script(lowering: &mut Lowering) -> Lowered<Block> {
+    lowering.block(&parse(lowering.source)?.body)
 }
 
 fn range(span: ast::Span) -> Range<usize> {
     span.start.offset()..span.end.offset()
 }
 
-pub struct Lowering<'a> {
-    pub source: &'a Text,
-    pub program: &'a mut Program,
-    nesting: usize,
-}
-
 impl Lowering<'_> {
-    /// Continues in another text, or deeper in this one.
-    pub fn nested<T>(
-        &mut self,
-        source: &Text,
-        read: impl FnOnce(&mut Lowering) -> Lowered<T>,
-    ) -> Lowered<T> {
-        if self.nesting == MAX_NESTING {
-            let message = format!("expansions nest deeper than the limit of {MAX_NESTING}");
-            return Err(ParseError { site: source.site(0..1), message, is_limit: true });
-        }
-        read(&mut Lowering { source, program: self.program, nesting: self.nesting + 1 })
-    }
-
-    pub fn script(&mut self) -> Lowered<Block> {
-        self.block(&parse(self.source)?.body)
-    }
-
-    pub fn bashism(&mut self, at: Range<usize>, what: &'static str) {
-        if self.program.bashism.is_none() {
-            self.program.bashism = self.source.site(at).map(|site| (site, what));
-        }
-    }
-
     fn block(&mut self, list: &ast::StmtSeq) -> Lowered<Block> {
         list.iter().map(|statement| self.statement(statement)).collect()
     }
@@ -96,10 +32,6 @@ impl Lowering<'_> {
     }
 
     fn statement(&mut self, statement: &ast::Stmt) -> Lowered<Statement> {
-        let start = statement.span.start.offset();
-        let first_line = self.text(statement.span).lines().next().unwrap_or_default();
-        let site =
-            self.source.site(start..start + first_line.trim_end_matches([' ', '\\', ';']).len());
         let reads_before = self.program.status_reads;
         let command = self.command(&statement.command, statement.span)?;
         let mut redirects = Vec::new();
@@ -107,30 +39,8 @@ impl Lowering<'_> {
             self.redirect(redirect, &mut redirects)?;
         }
         let background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
-        let reads_status = match &command {
-            Command::Group(body) | Command::Subshell(body) => {
-                body.first().is_some_and(|first| first.reads_status)
-            }
-            Command::And(first, _) | Command::Or(first, _) => first.reads_status,
-            Command::If { branches, .. } => {
-                branches[0].0.first().is_none_or(|first| first.reads_status)
-            }
-            Command::Function(..) => false,
-            _ => self.program.status_reads > reads_before,
-        };
-        let to_errors = |redirect: &Redirect| {
-            redirect.kind == RedirectKind::Duplicate && redirect.target.as_literal() == Some("2")
-        };
-        let only_logs = command.is_inert("echo") && redirects.iter().all(to_errors);
-        Ok(Statement {
-            site,
-            command,
-            redirects,
-            negated: statement.negated,
-            background,
-            reads_status,
-            only_logs,
-        })
+        let frame = Frame { range: extent(statement, self.source), redirects, reads_before };
+        Ok(Statement { negated: statement.negated, background, ..self.framed(command, frame) })
     }
 
     fn command(&mut self, command: &ast::Command, span: ast::Span) -> Lowered<Command> {
@@ -139,10 +49,7 @@ impl Lowering<'_> {
             ast::Command::Simple(simple) => {
                 let assignments = self.assignments(&simple.assignments)?;
                 let name = Some(&simple.name).filter(|name| !self.text(name.span).is_empty());
-                self.program.status_reads += usize::from(self.text(simple.name.span) == "eval");
-                if self.text(simple.name.span) == "source" {
-                    self.bashism(range(simple.name.span), "`source`");
-                }
+                self.command_name(range(simple.name.span));
                 Command::Simple {
                     assignments,
                     words: self.words(name.into_iter().chain(&simple.args))?,
@@ -155,11 +62,8 @@ impl Lowering<'_> {
                     Builtin::Return(command) => ("return", &command.code),
                     Builtin::Exit(command) => ("exit", &command.code),
                 };
-                self.program.status_reads +=
-                    usize::from(operand.is_none() && matches!(name, "exit" | "return"));
-                let mut words = vec![Word::literal(name.into())];
-                words.extend(self.words(operand)?);
-                Command::Simple { assignments: Vec::new(), words }
+                let operand = self.words(operand)?;
+                self.jump(name, operand)
             }
             ast::Command::Decl(declaration) => self.declaration(declaration)?,
             ast::Command::Binary(binary) => match binary.op {
@@ -180,8 +84,7 @@ impl Lowering<'_> {
                 }
                 let name = function.header.static_names().next().map_or("", |name| name.as_str());
                 let body = self.statement(&function.body)?;
-                self.program.passes_status |= body.reads_status;
-                Command::Function(name.into(), Rc::new(body))
+                self.function(name, body)
             }
             ast::Command::AnonymousFunction(_) => return Err(self.unsupported(span)),
         })
@@ -211,7 +114,7 @@ impl Lowering<'_> {
 
     fn compound(&mut self, compound: &ast::CompoundCommand, span: ast::Span) -> Lowered<Command> {
         use ast::CompoundCommand as Compound;
-        let opening = span.start.offset()..span.start.offset() + 2;
+
         Ok(match compound {
             Compound::If(command) => {
                 let mut branches =
@@ -232,8 +135,10 @@ impl Lowering<'_> {
                 body: self.block(&command.body)?,
             },
             Compound::ArithmeticFor(command) => {
-                self.bashism(range(command.left_paren_span), "`for (( ))`");
-                self.arithmetic_for(command)?
+                let clauses = [command.init_span, command.condition_span, command.step_span]
+                    .map(|span| span.map_or(0..0, range));
+                let head = self.counting_head(range(command.left_paren_span), clauses)?;
+                head.with_body(self.block(&command.body)?)
             }
             Compound::While(command) => {
                 self.while_loop(&command.condition, false, &command.body)?
@@ -247,7 +152,7 @@ impl Lowering<'_> {
             Compound::Subshell(body) => Command::Subshell(self.block(body)?),
             Compound::BraceGroup(body) => Command::Group(self.block(body)?),
             Compound::Arithmetic(command) => {
-                self.bashism(opening, "`(( ))`");
+                self.bashism(range(command.left_paren_span), "`(( ))`");
                 let inside =
                     command.left_paren_span.end.offset()..command.right_paren_span.start.offset();
                 Command::Arithmetic(self.arithmetic(inside)?)
@@ -272,25 +177,6 @@ impl Lowering<'_> {
     ) -> Lowered<Command> {
         let (condition, body) = (self.block(condition)?, self.block(body)?);
         Ok(Command::While { condition, until, body, step: Vec::new() })
-    }
-
-    fn arithmetic_for(&mut self, command: &ast::ArithmeticForCommand) -> Lowered<Command> {
-        let site = self.source.site(range(command.left_paren_span));
-        // `, 1` keeps the start and the step from ever counting as failed commands.
-        let mut clause = |span: Option<ast::Span>, tail: &str| -> Lowered<Block> {
-            let Some(span) = span.filter(|span| !self.text(*span).trim().is_empty()) else {
-                return Ok(Vec::new());
-            };
-            let mut word = self.arithmetic(range(span))?;
-            word.parts.push(Part::Literal { text: tail.into(), quoted: true });
-            Ok(vec![Statement::new(site, Command::Arithmetic(word))])
-        };
-        let mut block = clause(command.init_span, ", 1")?;
-        let (condition, step) =
-            (clause(command.condition_span, "")?, clause(command.step_span, ", 1")?);
-        let body = self.block(&command.body)?;
-        block.push(Statement::new(site, Command::While { condition, until: false, body, step }));
-        Ok(Command::Group(block))
     }
 
     fn arm(&mut self, arm: &ast::CaseItem) -> Lowered<Arm> {
@@ -336,9 +222,7 @@ impl Lowering<'_> {
     }
 
     fn declaration(&mut self, declaration: &ast::DeclClause) -> Lowered<Command> {
-        if matches!(declaration.variant.as_str(), "declare" | "typeset") {
-            self.bashism(range(declaration.variant_span), "`declare`");
-        }
+        self.command_name(range(declaration.variant_span));
         let (mut words, mut assignments) = (Vec::new(), Vec::new());
         for operand in &declaration.operands {
             match operand {
@@ -401,29 +285,13 @@ impl Lowering<'_> {
         self.word(range(subscript.syntax_source_text().span()), Quoting::None)
     }
 
-    /// An arithmetic expression. The variables in it count as the script's own counters.
-    pub fn arithmetic(&mut self, at: Range<usize>) -> Lowered<Word> {
-        let text = self.source.get(at.clone()).unwrap_or_default();
-        if ["++", "--", "+=", "-="].iter().any(|operator| text.contains(operator)) {
-            let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            self.program
-                .assigned
-                .extend(names.filter(|name| is_name(name)).take(1).map(Name::from));
-        }
-        self.word(at, Quoting::Operand)
-    }
-
     fn words<'w>(&mut self, words: impl IntoIterator<Item = &'w ast::Word>) -> Lowered<Vec<Word>> {
         let mut lowered = Vec::new();
         for word in words {
             let at = range(word.span);
-            if !word.has_active_brace_expansion() {
-                lowered.push(self.word(at, Quoting::None)?);
-                continue;
-            }
-            self.bashism(at.clone(), "brace expansion");
-            for text in braces::expand(&self.source.slice(at)) {
-                lowered.push(self.nested(&text, |inner| inner.word(0..text.len(), Quoting::None))?);
+            match word.has_active_brace_expansion() {
+                true => self.alternatives(at, &mut lowered)?,
+                false => lowered.push(self.word(at, Quoting::None)?),
             }
         }
         Ok(lowered)
@@ -431,51 +299,31 @@ impl Lowering<'_> {
 
     fn redirect(&mut self, redirect: &ast::Redirect, out: &mut Vec<Redirect>) -> Lowered<()> {
         use ast::RedirectKind as Kind;
-        let mut target = match &redirect.target {
+        let target = match &redirect.target {
             // shuck reads `2>&1` as one token, and gives its target no place.
             ast::RedirectTarget::Word(word) if self.text(word.span).is_empty() => {
                 Word::literal(word.render(self.source).into())
             }
             ast::RedirectTarget::Word(word) => self.word(range(word.span), Quoting::None)?,
-            ast::RedirectTarget::Heredoc(document) => self.here_document(document)?,
+            ast::RedirectTarget::Heredoc(document) => {
+                let ast::Heredoc { body, delimiter } = &**document;
+                self.here_document(range(body.span), delimiter.strip_tabs, delimiter.expands_body)?
+            }
         };
-        let (default, kind) = match redirect.kind {
-            Kind::Output | Kind::Clobber | Kind::OutputBoth => (1, RedirectKind::Write),
-            Kind::Append => (1, RedirectKind::Append),
-            Kind::Input | Kind::ReadWrite => (0, RedirectKind::Read),
-            Kind::HereDoc | Kind::HereDocStrip | Kind::HereString => (0, RedirectKind::Here),
-            Kind::DupOutput => (1, RedirectKind::Duplicate),
-            Kind::DupInput => (0, RedirectKind::Duplicate),
+        let arrow = match redirect.kind {
+            Kind::Output | Kind::Clobber => Arrow::To(RedirectKind::Write),
+            Kind::OutputBoth => Arrow::Both,
+            Kind::Append => Arrow::To(RedirectKind::Append),
+            Kind::Input | Kind::ReadWrite => Arrow::From(RedirectKind::Read),
+            Kind::HereDoc | Kind::HereDocStrip => Arrow::From(RedirectKind::Here),
+            Kind::HereString => Arrow::HereString,
+            Kind::DupOutput => Arrow::To(RedirectKind::Duplicate),
+            Kind::DupInput => Arrow::From(RedirectKind::Duplicate),
         };
-        let start = redirect.span.start.offset();
-        if redirect.kind == Kind::HereString {
-            self.bashism(start..start + 3, "`<<<`");
-            target.parts.push(Part::Literal { text: "\n".into(), quoted: true });
-        }
         // A descriptor that the shell picks, as in `{fd}>file`, is one that nothing else uses.
         let named = redirect.fd_var.as_ref().map(|_| u8::MAX);
-        let descriptor = redirect.fd.map(|fd| fd.clamp(0, 255) as u8).or(named).unwrap_or(default);
-        out.push(Redirect { descriptor, kind, target });
-        if redirect.kind == Kind::OutputBoth {
-            self.bashism(start..start + 2, "`&>`");
-            out.push(errors_to_output());
-        }
+        let descriptor = redirect.fd.map(|fd| fd.clamp(0, 255) as u8).or(named);
+        self.add_redirect((redirect.span.start.offset(), descriptor, arrow), target, out);
         Ok(())
     }
-
-    fn here_document(&mut self, document: &ast::Heredoc) -> Lowered<Word> {
-        let mut body = Text::default();
-        for line in self.text(document.body.span).split_inclusive('\n') {
-            let strip = document.delimiter.strip_tabs;
-            body.push(&self.source.part(if strip { line.trim_start_matches('\t') } else { line }));
-        }
-        if !document.delimiter.expands_body {
-            return Ok(Word::literal(body));
-        }
-        self.nested(&body, |inner| inner.word(0..body.len(), Quoting::HereDocument))
-    }
-}
-
-fn errors_to_output() -> Redirect {
-    Redirect { descriptor: 2, kind: RedirectKind::Duplicate, target: Word::literal("1".into()) }
 }
