@@ -3,6 +3,7 @@
 use compact_str::CompactString;
 
 use super::cursor::{Cursor, count_spaces};
+use super::require;
 
 /// The value, and where it ends. `parent` is the column of the collection that holds it.
 pub fn read(cursor: &mut Cursor, parent: usize) -> Option<(CompactString, usize)> {
@@ -11,7 +12,7 @@ pub fn read(cursor: &mut Cursor, parent: usize) -> Option<(CompactString, usize)
     let chomping = cursor.peek().filter(|sign| b"+-".contains(sign));
     cursor.at += usize::from(chomping.is_some());
     cursor.skip_spaces();
-    cursor.skip_break().then_some(())?;
+    require(cursor.skip_break())?;
     let indent = indentation(cursor.rest(), parent)?;
 
     let mut value = String::new();
@@ -26,7 +27,7 @@ pub fn read(cursor: &mut Cursor, parent: usize) -> Option<(CompactString, usize)
         }
         if spaces < indent {
             cursor.at = cursor.line_start;
-            (!matches!(cursor.rest().get(spaces), None | Some(b'\t'))).then_some(())?;
+            require(!matches!(cursor.rest().get(spaces), None | Some(b'\t')))?;
             break;
         }
         let line =

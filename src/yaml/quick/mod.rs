@@ -100,7 +100,7 @@ impl Reader<'_> {
     /// Ends a scalar that is no key. A plain one goes on over the lines that are indented further.
     fn finish(&mut self, scalar: Node, parent: usize) -> Option<Node> {
         let first_line = scalar.span.range();
-        self.cursor.next_line().then_some(())?;
+        require(self.cursor.next_line())?;
         if !self.cursor.is_inside(parent) {
             return Some(scalar);
         }
@@ -186,4 +186,9 @@ impl Reader<'_> {
     fn null(&self, at: usize) -> Node {
         self.node(at..at, Value::Null)
     }
+}
+
+/// Gives up unless this holds.
+fn require(holds: bool) -> Option<()> {
+    holds.then_some(())
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cursor::{Cursor, starts_blank};
+use super::require;
 
 /// Passes the part of a plain scalar that is on this line, whose extent `length` gives.
 pub fn first_line<'a>(
@@ -79,7 +80,7 @@ pub fn folded(
         }
         text.push_str(take(cursor, in_block)?);
         end = cursor.at;
-        cursor.next_line().then_some(())?;
+        require(cursor.next_line())?;
     }
     Some((text, end))
 }

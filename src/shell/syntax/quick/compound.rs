@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Reader, Unframed};
+use super::{Reader, Unframed, require};
 use crate::shell::syntax::is_name;
 use crate::shell::syntax::lowering::Frame;
 use crate::shell::syntax::tree::*;
@@ -15,7 +15,7 @@ impl<'a> Reader<'_, 'a> {
         match opening {
             "((" => {}
             "(" => self.scanner.pass(1),
-            keyword => self.scanner.eat_word(keyword).then_some(())?,
+            keyword => require(self.scanner.eat_word(keyword))?,
         }
         let command = match opening {
             "if" => self.branches()?,
@@ -88,7 +88,7 @@ impl<'a> Reader<'_, 'a> {
                 patterns.push(self.pattern()?);
             }
             let body = self.scanner.eat(")").then(|| self.list())??;
-            (self.scanner.eat(";;") || self.scanner.bare() == "esac").then_some(())?;
+            require(self.scanner.eat(";;") || self.scanner.bare() == "esac")?;
             arms.push(Arm { patterns, body, then: AfterArm::Leave });
         }
         Some(Command::Case { subject, arms })
@@ -110,7 +110,7 @@ impl<'a> Reader<'_, 'a> {
             return None;
         };
         let clauses = [inside.start..first, first + 1..second, second + 1..inside.end];
-        clauses.iter().all(|at| is_plain_clause(&self.scanner.text[at.clone()])).then_some(())?;
+        require(clauses.iter().all(|at| is_plain_clause(&self.scanner.text[at.clone()])))?;
         let head = self.lowering.counting_head(inside.start - 2..inside.start, clauses).ok()?;
         Some(head.with_body(self.loop_body()?))
     }

@@ -1,6 +1,6 @@
 //! The inside of `[[ ]]`.
 
-use super::{MAX_CHAIN, MAX_DEPTH, Reader};
+use super::{MAX_CHAIN, MAX_DEPTH, Reader, require};
 use crate::shell::syntax::tree::{Condition, Word};
 use crate::shell::syntax::word::Quoting;
 
@@ -82,7 +82,7 @@ impl Reader<'_, '_> {
             open < 0 || matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'<' | b'>')
         });
         let token = token.filter(|token| is_free && open == 0 && !token.has_brace)?;
-        (!self.scanner.text[token.range.clone()].contains("||")).then_some(())?;
+        require(!self.scanner.text[token.range.clone()].contains("||"))?;
         self.lowering.word(token.range, Quoting::None).ok()
     }
 }

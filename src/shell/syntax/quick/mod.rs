@@ -7,6 +7,8 @@
 
 mod compound;
 mod condition;
+mod measure;
+mod redirect;
 mod scanner;
 mod simple;
 #[cfg(test)]
@@ -127,4 +129,9 @@ impl Unframed {
     fn new(command: Command, frame: Frame) -> Self {
         Self { command, frame, negated: false }
     }
+}
+
+/// Gives up unless this holds.
+fn require(holds: bool) -> Option<()> {
+    holds.then_some(())
 }

@@ -1,8 +1,9 @@
-//! Finds operators, reserved words and the extent of each word.
+//! A place in a script, and the way over operators, words and here-documents.
 
 use std::ops::Range;
 
-use crate::shell::syntax::word::sure_closing;
+use super::measure::{ends_word, measure};
+use super::require;
 
 pub struct Scanner<'a> {
     pub text: &'a str,
@@ -18,14 +19,6 @@ pub struct Token {
     pub range: Range<usize>,
     /// It holds a `{` outside quotes.
     pub has_brace: bool,
-}
-
-fn ends_word(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
-}
-
-fn is_blank(byte: Option<&u8>) -> bool {
-    matches!(byte, None | Some(b' ' | b'\t' | b'\n' | b';'))
 }
 
 impl<'a> Scanner<'a> {
@@ -134,53 +127,12 @@ impl<'a> Scanner<'a> {
         (!runs_on && !may_be_descriptor).then_some(token)
     }
 
-    pub fn word_until(&mut self, mut ends: impl FnMut(u8) -> bool) -> Option<Token> {
-        let (start, bytes) = (self.at, self.text.as_bytes());
-        let (mut at, mut has_brace, mut awaited) = (start, false, None);
-        loop {
-            let inside = |skip: usize, open, close| {
-                Some(skip + sure_closing(&self.text[at + skip..], open, close)? + 1)
-            };
-            at += match bytes[at..] {
-                [b'\\'] | [b'$', b'[' | b'\\', ..] => return None,
-                [b'#', ..] if at == start => return None,
-                [b'\\', b'\n', next, ..] if ends_word(next) => break,
-                [b'\\', b'\n', ..] => return None,
-                [b'\\', ..] | [b'$', b'$', ..] => 2,
-                [b'\'', ..] => 2 + memchr::memchr(b'\'', &bytes[at + 1..])?,
-                [b'$', b'\'', ..] => 2 + escaped_length(&bytes[at + 2..], b'\'')?,
-                [b'`', ..] => 1 + escaped_length(&bytes[at + 1..], b'`')?,
-                [b'"', ..] => inside(1, b'"', b'"')?,
-                [b'$', b'{', ..] => inside(2, b'}', b'}')?,
-                [b'$', b'(', ..] => inside(2, b'(', b')')?,
-                [b'<' | b'>', b'(', ..] if at == start => {
-                    inside(2, b'(', b')').filter(|length| is_blank(bytes.get(at + length)))?
-                }
-                [b'<' | b'>', b'(', ..] => return None,
-                [byte, ..] if !ends(byte) => {
-                    has_brace |= byte == b'{';
-                    // shuck has its own ideas of where a word with stray brackets ends.
-                    awaited = match (byte, awaited) {
-                        (b'[' | b']', _) if at == start && is_blank(bytes.get(at + 1)) => None,
-                        (b']', _) if at == start && ends_word(bytes[at + 1]) => None,
-                        (b'[', None) => Some(b']'),
-                        (b'{', None) => Some(b'}'),
-                        (b']' | b'}', Some(close)) if byte == close => None,
-                        (b'[' | b']' | b'{' | b'}', _) => return None,
-                        _ => awaited,
-                    };
-
-                    1
-                }
-                _ => break,
-            };
-        }
-        (at > start
-            && awaited.is_none()
-            && is_simple(&self.text[start..at])
-            && has_sound_parameters(&self.text[start..at]))
-        .then(|| self.pass(at - start))?;
-        (!has_brace || !self.is_continued()).then_some(Token { range: start..at, has_brace })
+    pub fn word_until(&mut self, ends: impl FnMut(u8) -> bool) -> Option<Token> {
+        let start = self.at;
+        let (length, has_brace) = measure(&self.text[start..], ends)?;
+        self.pass(length);
+        require(!has_brace || !self.is_continued())?;
+        Some(Token { range: start..start + length, has_brace })
     }
 
     /// The lines after the one that holds `from`, up to `delimiter`.
@@ -201,46 +153,9 @@ impl<'a> Scanner<'a> {
                 return (is_first && !is_continued).then_some(line_break + 1..end);
             }
             // Parsers differ on what else may end a here-document.
-            (!line.trim_start().starts_with(delimiter)).then_some(())?;
+            require(!line.trim_start().starts_with(delimiter))?;
             end += line.len();
         }
         None
-    }
-}
-
-/// Whether counting brackets and quotes is sure to have found the end of this text. In a command, a
-/// here-document, a `case` or a comment may mislead the count.
-fn is_simple(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let misleads = |at: usize| match bytes[at..] {
-        [b'<', b'<', after, ..] => after != b'<' && !bytes[..at].ends_with(b"<"),
-        [b'#', ..] => bytes[..at].last().is_some_and(|&before| ends_word(before) || before == b'`'),
-        _ => false,
-    };
-    memchr::memchr2(b'(', b'`', bytes).is_none()
-        || !memchr::memchr2_iter(b'<', b'#', bytes).any(misleads) && !text.contains("esac")
-}
-
-/// Whether each `${` is followed by a name, and then by an operator or its `}`.
-fn has_sound_parameters(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr_iter(b'{', bytes).filter(|&at| bytes[..at].ends_with(b"$")).all(|at| {
-        let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_#!@*".contains(byte);
-        bytes[at + 1..]
-            .iter()
-            .find(|byte| !is_part(byte))
-            .is_some_and(|next| b"}:-=+?%/[^,".contains(next))
-    })
-}
-
-/// The length up to and with the first `close` that no backslash precedes.
-fn escaped_length(bytes: &[u8], close: u8) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr::memchr2(close, b'\\', bytes.get(at..)?)? + 1;
-        if bytes[at - 1] == close {
-            return Some(at);
-        }
-        at += 1;
     }
 }

@@ -1,37 +1,16 @@
-//! Simple commands, with their assignments and redirections.
-
-use std::ops::Range;
+//! Simple commands, with their words and assignments.
 
 use smallvec::SmallVec;
 
+use super::redirect::Redirection;
 use super::scanner::Token;
-use super::{Reader, Unframed};
+use super::{Reader, Unframed, require};
 use crate::shell::syntax::is_name;
-use crate::shell::syntax::lowering::{Arrow, Frame};
+use crate::shell::syntax::lowering::Frame;
 use crate::shell::syntax::tree::*;
 use crate::shell::syntax::word::Quoting;
 
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
-
-/// The longer of two alike comes first.
-const ARROWS: [(&str, Arrow); 9] = [
-    ("<<<", Arrow::HereString),
-    ("<<-", Arrow::From(RedirectKind::Here)),
-    ("<<", Arrow::From(RedirectKind::Here)),
-    ("<&", Arrow::From(RedirectKind::Duplicate)),
-    ("<", Arrow::From(RedirectKind::Read)),
-    (">>", Arrow::To(RedirectKind::Append)),
-    (">&", Arrow::To(RedirectKind::Duplicate)),
-    (">", Arrow::To(RedirectKind::Write)),
-    ("&>", Arrow::Both),
-];
-
-/// A redirection that is found but not yet lowered: a command's words come first.
-pub struct Redirection {
-    head: (usize, Option<u8>, Arrow),
-    operator: &'static str,
-    target: Range<usize>,
-}
 
 impl Reader<'_, '_> {
     pub(super) fn simple(&mut self) -> Option<Unframed> {
@@ -68,7 +47,7 @@ impl Reader<'_, '_> {
                     || name.starts_with("\"$");
                 let words = self.words(&mut redirections).filter(|_| is_plain)?;
                 let is_special = |name| DECLARATIONS.contains(&name);
-                (!words.first().and_then(Word::as_literal).is_some_and(is_special)).then_some(())?;
+                require(!words.first().and_then(Word::as_literal).is_some_and(is_special))?;
                 Command::Simple { assignments, words }
             }
         };
@@ -135,7 +114,7 @@ impl Reader<'_, '_> {
             let token = self.scanner.word().filter(|token| !is_keyed && !token.has_brace)?;
             self.add_word(token, &mut words)?;
         }
-        (!self.scanner.text[start..self.scanner.at].contains("\\\n")).then_some(())?;
+        require(!self.scanner.text[start..self.scanner.at].contains("\\\n"))?;
         matches!(self.scanner.rest(), [_] | [_, b' ' | b'\n' | b';', ..])
             .then(|| self.scanner.pass(1))?;
         let value = Assigned::Array(words.into_iter().map(|word| (None, word)).collect());
@@ -164,61 +143,6 @@ impl Reader<'_, '_> {
             }
         }
         Some(Command::Declare { builtin: builtin.into(), words, assignments })
-    }
-
-    fn is_at_redirection(&self) -> bool {
-        let rest = self.scanner.rest();
-        match rest[rest.iter().take_while(|byte| byte.is_ascii_digit()).count()..] {
-            [b'<' | b'>', b'(', ..] => false,
-            [b'<' | b'>', ..] => true,
-            _ => rest.starts_with(b"&>"),
-        }
-    }
-
-    fn redirection(&mut self) -> Option<Redirection> {
-        let (start, rest) = (self.scanner.at, self.scanner.rest());
-        let descriptor = rest[0].is_ascii_digit().then(|| rest[0] - b'0');
-        let digits = usize::from(descriptor.is_some());
-        let (operator, arrow) = ARROWS
-            .into_iter()
-            .find(|(operator, _)| rest[digits..].starts_with(operator.as_bytes()))?;
-        self.scanner.pass(digits + operator.len());
-        let touches = self.scanner.end == self.scanner.at;
-        let is_process = matches!(self.scanner.rest(), [b'<' | b'>', ..]);
-        let target =
-            self.scanner.word().filter(|token| !(token.has_brace || touches && is_process))?.range;
-        let is_duplicate = operator.ends_with('&');
-        let is_digit = matches!(self.scanner.text.as_bytes()[target.clone()], [b'0'..=b'9']);
-        (!self.scanner.is_continued() && (!is_duplicate || touches && is_digit)).then_some(())?;
-        (descriptor.is_none() || operator.starts_with('>')).then_some(())?;
-        Some(Redirection { head: (start, descriptor, arrow), operator, target })
-    }
-
-    /// Lowers those found so far, and any that follow.
-    pub(super) fn redirects(&mut self, mut found: Vec<Redirection>) -> Option<Vec<Redirect>> {
-        while self.is_at_redirection() {
-            found.push(self.redirection()?);
-        }
-        let mut redirects = Vec::new();
-        for Redirection { head, operator, target } in found {
-            let text = &self.scanner.text[target.clone()];
-            let target = match operator {
-                "<<" | "<<-" => self.here_document(target, operator == "<<-")?,
-                ">&" if head.1.is_some() => Word::literal(text.into()),
-                _ => self.lowering.word(target, Quoting::None).ok()?,
-            };
-            self.lowering.add_redirect(head, target, &mut redirects);
-        }
-        Some(redirects)
-    }
-
-    fn here_document(&mut self, at: Range<usize>, strips_tabs: bool) -> Option<Word> {
-        let written = &self.scanner.text[at.clone()];
-        let quoted = |quote| written.strip_prefix(quote)?.strip_suffix(quote);
-        let delimiter =
-            Some(quoted('"').or(quoted('\'')).unwrap_or(written)).filter(|it| is_name(it))?;
-        let lines = self.scanner.here_document(at.end, delimiter, strips_tabs)?;
-        self.lowering.here_document(lines, strips_tabs, delimiter == written).ok()
     }
 }
 
