@@ -18,6 +18,7 @@ pub mod suggest;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+pub use ignore::UNUSED as UNUSED_IGNORE;
 pub use locate::Locator;
 pub use options::Options;
 pub use outcome::*;

@@ -1,12 +1,24 @@
 //! `probity explain`.
 
-use crate::check::suggest;
+use crate::check::{UNUSED_IGNORE, suggest};
 use crate::report::severity_name;
 use crate::rules;
 
+/// Reports name it like a rule, though it judges the ignores and not the manifests.
+const UNUSED_IGNORE_PAGE: &str = "\
+# unused-ignore
+
+An ignore silences no finding. Remove it or correct it, so that it cannot hide a later fault.
+
+It is a note, which `rules` in the configuration can turn off or raise.
+";
+
 pub fn page(id: &str) -> Result<&'static str, String> {
-    rules::by_id(id).map(|rule| rule.page).ok_or_else(|| {
-        match suggest::hint(id, rules::all().map(|rule| rule.id)).as_str() {
+    let pages = || {
+        rules::all().map(|rule| (rule.id, rule.page)).chain([(UNUSED_IGNORE, UNUSED_IGNORE_PAGE)])
+    };
+    pages().find(|(own, _)| *own == id).map(|(_, page)| page).ok_or_else(|| {
+        match suggest::hint(id, pages().map(|(own, _)| own)).as_str() {
             "" => format!("there is no rule `{id}`; `probity explain` lists them"),
             hint => format!("there is no rule `{id}`{hint}"),
         }

@@ -42,6 +42,12 @@ fn explain_prints_a_page_with_every_section() {
 }
 
 #[test]
+fn explain_knows_the_note_on_an_unused_ignore() {
+    let run = Scratch::new().run(&["explain", "unused-ignore"]);
+    assert_eq!((run.code, run.stdout.lines().next()), (0, Some("# unused-ignore")));
+}
+
+#[test]
 fn bad_examples_draw_their_rule_and_good_ones_do_not() {
     let mut wrong = Vec::new();
     for id in page_ids() {
