@@ -8,7 +8,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use compact_str::CompactString;
 
 use super::inject::SeenCall;
-use super::trial::{Survey, Trial, Verdict, succeeds};
+use super::trial::{Survey, Trial};
+use super::verdict::{Verdict, succeeds};
 use super::{Code, NeverFails, Role};
 use crate::shell::{
     Environment, File, Gap, Limit, Marks, Origin, Programs, Runnable, Site, Start, State, Text,

@@ -13,6 +13,7 @@ mod study;
 mod texts;
 mod trial;
 mod unreached;
+mod verdict;
 
 use std::rc::Rc;
 

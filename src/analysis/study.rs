@@ -9,7 +9,7 @@ use super::container::{ContainerView, Leftovers};
 use super::inject::SeenCall;
 use super::kubelet::Launch;
 use super::texts::Texts;
-use super::trial::{Verdict, Witness};
+use super::verdict::{Verdict, Witness};
 use super::{Broken, Call, Entry, Memory, Mistake, NeverFails, Script, Step, public};
 use crate::kube::{Content, Contents};
 use crate::shell::{Environment, Event, Gap, Marks, Programs, Site, Unrunnable, base_name, hole};

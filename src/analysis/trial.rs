@@ -1,11 +1,11 @@
 //! The runs of one script, and what they prove.
 
+use super::Role;
 use super::clients::Reply;
 use super::inject::{Injector, Scenario, SeenCall, Task};
-use super::{OnFailure, Role};
+use super::verdict::{CHECKED, Verdict, Witness, may_fail, succeeds};
 use crate::shell::{
-    Code, Environment, Event, Flow, Gap, Interpreter, Limit, Marks, Observations, Programs, Site,
-    Start, State, Taint,
+    Environment, Gap, Interpreter, Limit, Marks, Observations, Programs, Start, State,
 };
 
 /// How many commands all the runs of one script may evaluate together.
@@ -13,9 +13,6 @@ const MAX_TOTAL_STEPS: usize = 1_000_000;
 
 /// A refusal and a server error, each with stand-ins for when the script names the usual one.
 const ERROR_CODES: [&[u16]; 2] = [&[403, 401, 400, 422, 429, 418], &[500, 502, 503, 504, 507, 599]];
-
-/// A path with one of these has not taken an error for success.
-const CHECKED: Marks = Marks::TESTED_CODE.union(Marks::RETRIED);
 
 pub struct Trial<'a> {
     environment: &'a dyn Environment,
@@ -33,33 +30,6 @@ pub struct Survey {
     pub observed: Observations,
     pub calls: Vec<SeenCall>,
     pub tasks: Vec<Task>,
-}
-
-/// What follows from one call's failure.
-#[derive(Default)]
-pub struct Verdict {
-    pub on_failure: Option<OnFailure>,
-    /// An ending with status 0 although the call failed.
-    pub ignored: Option<Witness>,
-    /// An ending, or an endless loop, in which a blind client's error was taken for success.
-    pub mistaken: Option<Witness>,
-}
-
-pub struct Witness {
-    pub marks: Marks,
-    pub events: Vec<(Site, Event)>,
-}
-
-pub fn succeeds(ending: &State) -> bool {
-    ending.flow != Flow::Forever && ending.status.truth() == Some(true)
-}
-
-fn fails(ending: &State) -> bool {
-    ending.flow != Flow::Forever && ending.status.truth() == Some(false)
-}
-
-fn may_fail(ending: &State) -> bool {
-    fails(ending) || ending.marks.contains(Marks::MAY_HAVE_STOPPED)
 }
 
 impl<'a> Trial<'a> {
@@ -192,70 +162,9 @@ impl<'a> Trial<'a> {
         has_result: bool,
     ) -> Option<Verdict> {
         let settled_by = if has_result { Marks::empty() } else { CHECKED };
-        let (mut endings, looked) =
+        let (endings, looked) =
             self.run(Scenario::Answer { targets, reply: Reply::Error(code), settled_by })?;
-        let can_fail = looked || endings.iter().any(fails);
-        endings.retain(|ending| ending.marks.contains(Marks::CALLED));
-        let ignores = |ending: &&State| {
-            succeeds(ending)
-                && !ending.marks.contains(Marks::RECOVERED)
-                && !(ending.marks.contains(Marks::DROPPED) && can_fail)
-        };
-        // A script that exits on a test of the reply, or of a later read, has checked, whatever else it lets through.
-        let objects = endings.iter().filter(|ending| fails(ending)).fold(
-            Marks::empty(),
-            |objects, ending| match ending.trail.events().as_slice() {
-                [.., (_, Event::Branches(_)), (_, Event::Exits(_))] => {
-                    objects | ending.marks & (Marks::NOTICED | Marks::VERIFIED)
-                }
-                [.., (_, Event::Exits(_))] => objects | ending.marks & Marks::VERIFIED,
-                _ => objects,
-            },
-        );
-        let mistakes = |ending: &&State| {
-            let marks = ending.marks;
-            let goes_on =
-                succeeds(ending) || ending.flow == Flow::Forever && !marks.contains(Marks::NOTICED);
-            // The unseen caller of a function may test what it prints.
-            let returned = ending
-                .captures
-                .first()
-                .filter(|printed| !printed.is_empty())
-                .map_or(Taint::empty(), |printed| printed.taint);
-            let is_returned = returned.contains(Taint::STATUS_CODE)
-                || returned.contains(Taint::REPLY) && !marks.contains(Marks::WROTE);
-            marks.contains(Marks::BLIND)
-                && goes_on
-                && !is_returned
-                && !marks.intersects(objects)
-                && !marks.intersects(CHECKED)
-                && (marks.contains(Marks::RELIED) || !marks.contains(Marks::DROPPED))
-        };
-        let witness =
-            |ending: &State| Witness { marks: ending.marks, events: ending.trail.events() };
-        let most_telling = |ending: &&State| {
-            (
-                !ending.marks.contains(Marks::RELIED),
-                ending.marks.contains(Marks::DROPPED),
-                ending.trail.len(),
-            )
-        };
-        let mut statuses: Vec<Code> = endings
-            .iter()
-            .filter(|ending| ending.flow != Flow::Forever)
-            .map(|ending| ending.status.code)
-            .collect();
-        statuses.sort_unstable();
-        statuses.dedup();
-        Some(Verdict {
-            on_failure: Some(OnFailure {
-                statuses,
-                looks: looked,
-                waits: endings.iter().any(|ending| ending.flow == Flow::Forever),
-            }),
-            ignored: endings.iter().filter(ignores).min_by_key(most_telling).map(witness),
-            mistaken: endings.iter().filter(mistakes).min_by_key(most_telling).map(witness),
-        })
+        Some(Verdict::of(endings, looked))
     }
 
     /// Whether no path of the survey fails, and all of the script was seen.
