@@ -61,7 +61,8 @@ fn body_start(written: &str, style: Style) -> usize {
                 .map(|at| at + 1),
             _ => rest.find(char::is_whitespace),
         };
-        rest = rest[end.unwrap_or(rest.len())..].trim_start();
+        rest = rest[end.unwrap_or(rest.len())..]
+            .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     }
     let opening = match style {
         Style::Plain => 0,

@@ -7,6 +7,7 @@ mod lowering;
 mod parameter;
 mod parse;
 mod quick;
+mod tangles;
 mod tree;
 mod word;
 

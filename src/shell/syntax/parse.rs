@@ -5,6 +5,7 @@ use shuck_parser::parser::Parser;
 
 use super::ParseError;
 use super::lowering::Lowered;
+use super::tangles::refuse_tangles;
 use crate::shell::Text;
 
 /// How many words that end in an unmatched `}` are mended in one script.
@@ -16,6 +17,7 @@ pub fn parses(source: &Text) -> bool {
 }
 
 pub fn parse(source: &Text) -> Lowered<ast::File> {
+    refuse_tangles(source)?;
     let mut input = std::borrow::Cow::Borrowed(source.as_str());
     let mut repairs = 0;
     loop {

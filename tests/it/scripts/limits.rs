@@ -34,6 +34,14 @@ fn depth_is_bounded() {
 }
 
 #[test]
+fn unclosed_expansions_that_would_stall_the_parser_are_refused() {
+    assert!(skipped_reason(&format!("echo {}", "${a:-$(x ".repeat(10))).contains("limit of 4"));
+    assert!(skipped_reason(&format!("echo {}", "${a:-$(x) ".repeat(10))).contains("limit of 8"));
+    let in_a_row = "time echo ${a:-$(x)}\n".repeat(10);
+    assert_eq!(skipped_reason(&in_a_row), "");
+}
+
+#[test]
 fn cheap_but_awkward_scripts_are_analysed() {
     let branches: String =
         (0..200).map(|n| format!("if [ -f /f{n} ]; then v{n}=a; else v{n}=b; fi\n")).collect();
