@@ -61,8 +61,7 @@ fn body_start(written: &str, style: Style) -> usize {
                 .map(|at| at + 1),
             _ => rest.find(char::is_whitespace),
         };
-        rest = rest[end.unwrap_or(rest.len())..]
-            .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        rest = skip_space(&rest[end.unwrap_or(rest.len())..]);
     }
     let opening = match style {
         Style::Plain => 0,
@@ -70,6 +69,16 @@ fn body_start(written: &str, style: Style) -> usize {
         Style::Block => rest.find(LINE_BREAKS).unwrap_or(rest.len()),
     };
     written.len() - rest.len() + opening
+}
+
+/// libyaml also passes over a byte order mark, but only at the start of a line.
+fn skip_space(text: &str) -> &str {
+    let mut starts_line = false;
+    text.trim_start_matches(|c: char| {
+        let is_mark = c == '\u{feff}' && starts_line;
+        starts_line = LINE_BREAKS.contains(&c);
+        is_mark || c.is_whitespace()
+    })
 }
 
 /// Yields the bytes that spell each visible character of the value.

@@ -35,6 +35,7 @@ fn locates_a_word_in_every_style() {
     for source in [
         "a: x é curl y",
         "a: &n:x curl",
+        "a: &n\n  \u{feff}  curl",
         "a: &n\n\u{feff}  curl",
         "a: x\n  y\n\n  curl",
         "a: &n !!str # why\n  'it''s\n\n  curl'",
