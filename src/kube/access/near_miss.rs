@@ -156,8 +156,9 @@ impl Authorizer<'_> {
 
 /// A quick bound on the distance: one slip takes away at most one character and adds one.
 fn may_be_within(slips: usize, a: &str, b: &str) -> bool {
-    let characters = |name: &str| name.bytes().fold(0_u128, |set, byte| set | 1 << (byte % 128));
-    a.len().abs_diff(b.len()) <= slips
+    let characters =
+        |name: &str| name.chars().fold(0_u128, |set, c| set | 1 << (u32::from(c) % 128));
+    a.len().abs_diff(b.len()) <= 2
         && (characters(a) ^ characters(b)).count_ones() as usize <= 2 * slips
 }
 
